@@ -1,0 +1,24 @@
+// Everything that a command prints goes through here, so that no watched text can drive the terminal.
+import { printable } from "../../../src/model/text.ts";
+import { type Span, tint } from "./style.ts";
+
+export function print(...spans: Span[]): void {
+  const text = spans.map((span) =>
+    typeof span === "string" ? printable(span) : tint(printable(span.text), span.tone),
+  );
+  process.stdout.write(`${text.join("")}\n`);
+}
+
+/** For progress and warnings, which stay out of the data. */
+export function printAside(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function printJson(data: unknown): void {
+  // JSON escapes the C0 controls by itself, but not the C1 ones.
+  const json = JSON.stringify(data, null, 2).replace(
+    /[\x7f-\x9f]/g,
+    (code) => `\\u00${code.charCodeAt(0).toString(16)}`,
+  );
+  process.stdout.write(`${json}\n`);
+}

@@ -1,0 +1,7 @@
+// Compiles the source into dist/.
+import { execFileSync } from "node:child_process";
+import { chmodSync, rmSync } from "node:fs";
+
+rmSync("dist", { recursive: true, force: true });
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
+chmodSync("dist/app/main.js", 0o755);

@@ -1,0 +1,45 @@
+import type { Sink } from "../alerts/registry.ts";
+import type { Check } from "../checks/check.ts";
+import type { ClaudeSettings } from "../model/check.ts";
+import type { PathPattern } from "../model/path-pattern.ts";
+import type { Secret } from "../model/secret.ts";
+import type { RepairSpec } from "../repair/registry.ts";
+
+/** A configuration that has been checked, with every path absolute and every default filled in. */
+export interface Config {
+  /** The main file's path, whether or not it exists. */
+  path: string;
+  /** Every file that was read: the main one, its includes and their `env_file`s. */
+  files: string[];
+  /** A Redis URL is a secret, since it may hold a password. */
+  queue: "auto" | "embedded" | Secret;
+  listen: Address | false;
+  /** A cron schedule. */
+  patrol: string;
+  /** Null for the default, in the state folder. */
+  ledger: string | null;
+  protect: PathPattern[];
+  maxRepairsPerDay: number;
+  pingKey: Secret | null;
+  heartbeat: Secret | null;
+  claude: ClaudeSettings | null;
+  checks: ConfiguredCheck[];
+  sinks: ConfiguredSink[];
+}
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export interface ConfiguredCheck extends Check {
+  repair: RepairSpec | null;
+  /** Its project's own ledger, which is written as well as the main one. */
+  ledger: string | null;
+}
+
+export interface ConfiguredSink {
+  sink: Sink;
+  /** An included project's sink hears only of that project's checks. Null for all. */
+  checks: string[] | null;
+}

@@ -1,0 +1,40 @@
+// How a verdict moves its check's incident: a function of state and time that names its reason.
+import { DAY, HOUR } from "../model/time.ts";
+import type { Verdict } from "../model/verdict.ts";
+import type { Incident } from "../store/incidents.ts";
+
+export const UNKNOWN_PATIENCE = HOUR;
+export const CHRONIC_AFTER = 3 * DAY;
+
+export interface Situation {
+  verdict: Verdict;
+  incident: Incident | undefined;
+  /** When the verdict's state began. */
+  stateSince: number;
+  /** How long it must be red first. */
+  wait: number;
+}
+
+export type Decision =
+  | { step: "open" | "resolve" | "escalate" }
+  | { step: "keep"; why: "fine" | "waiting" | "held" | "behind" | "still bad"; until?: number };
+
+export function decide({ verdict, incident, stateSince, wait }: Situation): Decision {
+  const bad = verdict.state === "red" || verdict.state === "unknown";
+  if (!incident) {
+    if (!bad) return { step: "keep", why: "fine" };
+    const opensAt = stateSince + (verdict.state === "red" ? wait : UNKNOWN_PATIENCE);
+    return verdict.at >= opensAt ? { step: "open" } : { step: "keep", why: "waiting", until: opensAt };
+  }
+  if (incident.held) return { step: "keep", why: "held" };
+  if (!bad) return verdict.behind ? { step: "keep", why: "behind" } : { step: "resolve" };
+  if (incident.escalatedAt !== null) return { step: "keep", why: "still bad" };
+  const chronicAt = incident.openedAt + CHRONIC_AFTER;
+  if (verdict.at < chronicAt) return { step: "keep", why: "still bad", until: chronicAt };
+  return isStillHappening(verdict, incident) ? { step: "escalate" } : { step: "keep", why: "still bad" };
+}
+
+/** One bad evening keeps a 7-day count red for a week. It is chronic only if it went on past that day. */
+function isStillHappening({ lastEventAt }: Verdict, incident: Incident): boolean {
+  return lastEventAt === undefined || lastEventAt > incident.openedAt + DAY;
+}

@@ -1,0 +1,128 @@
+import type { Alert, AlertType } from "../model/alert.ts";
+import type { CheckProfile } from "../model/check.ts";
+import { shellWord } from "../model/command.ts";
+import { earliest, isoTime } from "../model/time.ts";
+import type { Verdict } from "../model/verdict.ts";
+import { announce } from "../store/announce.ts";
+import { saveVerdict, storedCheck } from "../store/checks.ts";
+import { type Incident, insertIncident, openIncidentOf, updateIncident } from "../store/incidents.ts";
+import { silencedUntil } from "../store/silences.ts";
+import type { Store } from "../store/store.ts";
+import { type Decision, decide } from "./decide.ts";
+
+export interface Recording {
+  store: Store;
+  host: string;
+  /** A patrol opens an incident without waiting for the check's `for`. */
+  waits: boolean;
+}
+
+/**
+ * Stores a verdict, moves its incident and stores the alerts, all in one transaction.
+ * Returns when the check must next be looked at.
+ */
+export function recordVerdict(recording: Recording, check: CheckProfile, seen: Verdict): number | undefined {
+  const { store } = recording;
+  return store.write(() => {
+    const stored = storedCheck(store, check.name);
+    const sameState = stored?.verdict?.state === seen.state;
+    const stateSince = Math.min(sameState ? (stored.stateSince ?? seen.at) : seen.at, seen.at);
+    const verdict = { ...seen, blockedBy: failingDependency(store, check, seen) };
+    saveVerdict(store, verdict, stateSince);
+
+    const before = openIncidentOf(store, check.name);
+    const decision = decide({ verdict, incident: before, stateSince, wait: recording.waits ? check.for : 0 });
+    const incident = decision.step === "open" ? open(store, verdict, stateSince) : before;
+    const silenceEnds = silencedUntil(store, check.name, verdict.at);
+    if (incident && !incident.held) {
+      const quiet = silenceEnds !== undefined || verdict.blockedBy !== undefined;
+      const { moved, alerts } = move(incident, verdict, decision, quiet);
+      updateIncident(store, moved);
+      for (const type of alerts) announce(store, incidentAlert(type, moved, verdict, recording.host));
+    }
+    const next = decide({
+      verdict,
+      incident: openIncidentOf(store, check.name),
+      stateSince,
+      wait: check.for,
+    });
+    return earliest(verdict.dueAt, next.step === "keep" ? next.until : undefined, silenceEnds);
+  });
+}
+
+function open(store: Store, verdict: Verdict, since: number): Incident {
+  const { name, severity, reason, value = null, at } = verdict;
+  const state = verdict.state === "red" ? "red" : "unknown";
+  return insertIncident(store, {
+    check: name,
+    state,
+    severity,
+    reason,
+    firstValue: value,
+    since,
+    openedAt: at,
+  });
+}
+
+function move(
+  incident: Incident,
+  verdict: Verdict,
+  decision: Decision,
+  quiet: boolean,
+): { moved: Incident; alerts: AlertType[] } {
+  if (decision.step === "resolve") {
+    // Whoever heard that it opened hears that it ended, silence or not.
+    return {
+      moved: { ...incident, resolvedAt: verdict.at },
+      alerts: incident.announced ? ["incident.resolved"] : [],
+    };
+  }
+  const isRed = verdict.state === "red";
+  if (!isRed && verdict.state !== "unknown") return { moved: incident, alerts: [] };
+
+  // A red incident stays what it was while its check cannot look.
+  const { severity, reason } = isRed || incident.state === "unknown" ? verdict : incident;
+  const moved: Incident = { ...incident, severity, reason, state: isRed ? "red" : incident.state };
+  const worse = moved.severity < incident.severity || moved.state !== incident.state;
+  if (quiet) return { moved, alerts: [] };
+  if (!incident.announced) return { moved: { ...moved, announced: true }, alerts: ["incident.opened"] };
+  if (decision.step === "escalate") {
+    return { moved: { ...moved, escalatedAt: verdict.at }, alerts: ["incident.escalated"] };
+  }
+  // The incident keeps its worst severity, so that a check which wavers escalates once.
+  return worse
+    ? { moved, alerts: ["incident.escalated"] }
+    : { moved: { ...moved, severity: incident.severity }, alerts: [] };
+}
+
+/** The root cause: a dependency that is red, or whatever blocks that one. */
+function failingDependency(store: Store, check: CheckProfile, verdict: Verdict): string | undefined {
+  if (verdict.state === "ok" || verdict.state === "skipped") return undefined;
+  const failing = check.dependsOn
+    .map((name) => storedCheck(store, name)?.verdict)
+    .find((other) => other?.state === "red" || (other?.state === "unknown" && verdict.state === "unknown"));
+  return failing?.blockedBy ?? failing?.name;
+}
+
+export function incidentAlert(type: AlertType, incident: Incident, verdict: Verdict, host: string): Alert {
+  const ended = type === "incident.resolved";
+  return {
+    type,
+    timestamp: isoTime(verdict.at),
+    data: {
+      check: incident.check,
+      severity: incident.severity,
+      reason: verdict.reason,
+      host,
+      incident: incident.id,
+      state: incident.state,
+      since: isoTime(incident.since),
+      value: verdict.value,
+      before: incident.firstValue ?? undefined,
+      limit: verdict.limit,
+      evidence: ended ? [] : verdict.evidence,
+      next: ended ? undefined : `tailmend explain ${shellWord(incident.check)}`,
+      ...(type === "incident.escalated" && { chronic: incident.escalatedAt === verdict.at }),
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import type { Evidence, Severity } from "./verdict.ts";
+
+export type AlertType =
+  | "incident.opened"
+  | "incident.reminder"
+  | "incident.escalated"
+  | "incident.resolved"
+  | "repair.fixed"
+  | "repair.improved"
+  | "repair.probation"
+  | "repair.rolled_back"
+  | "repair.needs_decision"
+  | "patrol.digest";
+
+/** The body of a webhook. Times are ISO 8601. */
+export interface Alert {
+  type: AlertType;
+  timestamp: string;
+  data: AlertData;
+}
+
+export interface AlertData {
+  /** `patrol` for a digest. */
+  check: string;
+  severity: Severity;
+  reason: string;
+  host: string;
+  incident?: number;
+  /** Whether the incident is about a red check or one that cannot look. */
+  state?: "red" | "unknown";
+  since?: string;
+  /** On `incident.escalated`: true when it has stayed open for days, false when it got worse. */
+  chronic?: boolean;
+  value?: number;
+  /** The value when the incident opened, or before the repair. */
+  before?: number;
+  limit?: number;
+  evidence?: Evidence[];
+  /** The command to run next. */
+  next?: string;
+  /** The repair's id, such as `r7`. */
+  repair?: string;
+  cause?: string;
+  digest?: { fixed: string[]; needsDecision: string[]; recovered: string[]; noAnomaly: string[] };
+}

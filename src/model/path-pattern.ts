@@ -1,0 +1,53 @@
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import picomatch from "picomatch";
+
+/**
+ * A path that may hold wildcards. The literal part is kept apart, so that a folder
+ * with brackets in its name is never read as a pattern.
+ */
+export interface PathPattern {
+  /** Absolute. The file itself when there is no `glob`. */
+  root: string;
+  /** Relative to `root`, with forward slashes. */
+  glob?: string;
+}
+
+const WILDCARD = /[*?]|\{.*,.*\}|\[[^\]]*\w-\w[^\]]*\]/;
+
+export function expandHome(path: string, home: string): string {
+  return /^~(?:$|[/\\])/.test(path) ? join(home, path.slice(1)) : path;
+}
+
+export function parsePathPattern(text: string, baseDir: string, home: string): PathPattern {
+  const parts = text.split(sep === "/" ? "/" : /[/\\]/);
+  const firstWild = parts.findIndex((part) => WILDCARD.test(part));
+  if (firstWild < 0) return { root: resolve(baseDir, expandHome(text, home)) };
+  const literal = parts.slice(0, firstWild).map((part) => `${part}/`);
+  return {
+    root: resolve(baseDir, expandHome(literal.join(""), home)),
+    glob: parts.slice(firstWild).join("/"),
+  };
+}
+
+export function patternText({ root, glob }: PathPattern): string {
+  return glob === undefined ? root : join(root, glob);
+}
+
+/** True for the folder itself too. */
+export function isInside(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+export function patternMatcher({ root, glob }: PathPattern): (path: string) => boolean {
+  if (glob === undefined) return (path) => path === root;
+  const matches = picomatch(glob, { dot: true, noextglob: true, nonegate: true });
+  const prefix = root.endsWith(sep) ? root : root + sep;
+  return (path) => path.startsWith(prefix) && matches(path.slice(prefix.length).replaceAll(sep, "/"));
+}
+
+/** How many folders below `root` a match may lie. */
+export function patternDepth({ glob }: PathPattern): number {
+  if (glob === undefined) return 0;
+  return glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length - 1;
+}

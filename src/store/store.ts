@@ -1,0 +1,89 @@
+import { chmodSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { EXIT, messageOf, UserError } from "../model/errors.ts";
+import { SECOND } from "../model/time.ts";
+import { migrate } from "./migrations.ts";
+import { type Database, isDamaged, openDatabase, type Statement } from "./sqlite.ts";
+
+export type SqlValue = string | number | bigint | Uint8Array | null;
+
+/** The SQLite file that several processes share. Each table's queries live in a module beside this one. */
+export interface Store {
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined;
+  all<Row>(sql: string, ...values: SqlValue[]): Row[];
+  run(sql: string, ...values: SqlValue[]): { changes: number; lastInsertRowid: number };
+  /** A cached statement, for hot loops. */
+  prepare(sql: string): Statement;
+  /** One short transaction; `change` must not await. Inside another one, it joins that. */
+  write<Result>(change: () => Result): Result;
+  /** Like `write`, and on the disk itself when it returns. It cannot be nested in another. */
+  writeDurably<Result>(change: () => Result): Result;
+  close(): void;
+}
+
+export const IN_MEMORY = ":memory:";
+
+export function openStore(path: string): Store {
+  if (path !== IN_MEMORY) makePrivateFolder(dirname(path));
+  const database = openDatabase(path, 30 * SECOND);
+  try {
+    migrate(database, path);
+    database.exec("PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216");
+  } catch (error) {
+    database.close();
+    throw isDamaged(error) ? damagedStore(path, error) : error;
+  }
+  return wrap(database);
+}
+
+export function makePrivateFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  chmodSync(path, 0o700);
+}
+
+export function damagedStore(path: string, cause: unknown): UserError {
+  return new UserError(
+    EXIT.failed,
+    `the store ${path} is damaged (${messageOf(cause)}); it has been left as it is`,
+    "Restore it from a backup, or move it aside to start again from the transcripts and logs still on disk.",
+  );
+}
+
+function wrap(database: Database): Store {
+  const statements = new Map<string, Statement>();
+  const prepare = (sql: string): Statement => {
+    const statement = statements.get(sql) ?? database.prepare(sql);
+    statements.set(sql, statement);
+    return statement;
+  };
+  const write = <Result>(change: () => Result): Result => {
+    if (database.isTransaction) return change();
+    database.exec("BEGIN IMMEDIATE");
+    try {
+      const result = change();
+      database.exec("COMMIT");
+      return result;
+    } finally {
+      if (database.isTransaction) database.exec("ROLLBACK");
+    }
+  };
+  return {
+    prepare,
+    write,
+    get: (sql, ...values) => prepare(sql).get(...values),
+    all: (sql, ...values) => prepare(sql).all(...values),
+    run: (sql, ...values) => {
+      const { changes, lastInsertRowid } = prepare(sql).run(...values);
+      return { changes: Number(changes), lastInsertRowid: Number(lastInsertRowid) };
+    },
+    writeDurably: (change) => {
+      database.exec("PRAGMA synchronous = FULL");
+      try {
+        return write(change);
+      } finally {
+        database.exec("PRAGMA synchronous = NORMAL");
+      }
+    },
+    close: () => database.close(),
+  };
+}

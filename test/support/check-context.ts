@@ -1,0 +1,28 @@
+import { hostname } from "node:os";
+import { fieldsFor, section } from "../../src/model/fields.ts";
+import { memoryStore, scratch } from "./scratch.ts";
+
+/** Evaluates one kind of check directly, with its keys written as in a configuration. */
+export function checkBench(kind) {
+  const files = scratch();
+  const store = memoryStore();
+  const spec = (keys: object) => section(kind.shape(fieldsFor(files.dir, files.path("home")))).parse(keys);
+  const context = (overrides = {}) => ({
+    name: "subject",
+    now: Date.now(),
+    store,
+    home: files.path("home"),
+    host: hostname(),
+    env: { PATH: process.env.PATH, HOME: files.path("home") },
+    claude: null,
+    source: undefined,
+    watchedSince: Date.now(),
+    previous: null,
+    sleeps: [],
+    depth: "brief",
+    signal: new AbortController().signal,
+    ...overrides,
+  });
+  const evaluate = async (keys: object, overrides = {}) => kind.evaluate(spec(keys), context(overrides));
+  return { ...files, store, spec, context, evaluate };
+}

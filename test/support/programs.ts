@@ -1,0 +1,23 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** Real transcripts and scheduler files, kept outside the project. Tests skip where it is absent. */
+export const SHARED_DATA = join(PROJECT, "../shared/data");
+export const hasSharedData = existsSync(SHARED_DATA);
+
+export function findProgram(name: string) {
+  return (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+}
+
+/** For `skipIf`. Where every program is required, a missing one fails the test file instead. */
+export function lacks(name: string) {
+  if (findProgram(name)) return false;
+  if (process.env.TAILMEND_TEST_REQUIRE_ALL) throw new Error(`${name} is required, but is not on PATH`);
+  return true;
+}

@@ -1,0 +1,17 @@
+// No test may see the real home folder or Claude Code's settings, and property tests are repeatable.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll } from "vitest";
+
+const home = mkdtempSync(join(tmpdir(), "tailmend-home-"));
+process.env.HOME = home;
+process.env.USERPROFILE = home;
+process.env.TZ = "UTC";
+for (const name of Object.keys(process.env)) {
+  if (/^(CLAUDE|ANTHROPIC|XDG_|TAILMEND_(CONFIG|STATE)|SELF_AUDIT_|DBUS_)/.test(name))
+    delete process.env[name];
+}
+fc.configureGlobal({ seed: 7425 });
+afterAll(() => rmSync(home, { recursive: true, force: true }));

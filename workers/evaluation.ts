@@ -1,0 +1,31 @@
+import type { Check } from "../src/checks/check.ts";
+import { evaluate } from "../src/checks/evaluate.ts";
+import type { CheckContext } from "../src/checks/kind.ts";
+import type { Verdict } from "../src/model/verdict.ts";
+import { storedCheck } from "../src/store/checks.ts";
+import { sleepsBefore } from "../src/store/sleeps.ts";
+import type { Runtime } from "./runtime.ts";
+
+export function checkContext(
+  runtime: Runtime,
+  check: Check,
+  depth: CheckContext["depth"] = "brief",
+): CheckContext {
+  const { store, home, host, env, signal } = runtime;
+  const now = runtime.clock.now();
+  const stored = storedCheck(store, check.name);
+  return {
+    name: check.name,
+    source: check.source,
+    claude: runtime.config.claude,
+    watchedSince: stored?.watchedSince ?? now,
+    previous: stored?.verdict ?? null,
+    sleeps: sleepsBefore(store, now),
+    ...{ now, store, home, host, env, depth, signal },
+  };
+}
+
+/** Looks at a check from scratch. It records nothing, and a failure to look is an `unknown` verdict. */
+export function evaluateNow(runtime: Runtime, check: Check, depth?: CheckContext["depth"]): Promise<Verdict> {
+  return evaluate(check, checkContext(runtime, check, depth));
+}
