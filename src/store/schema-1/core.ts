@@ -36,7 +36,6 @@ CREATE TABLE streams (
   live INTEGER NOT NULL,
   version INTEGER NOT NULL,
   inode TEXT NOT NULL,
-  born REAL NOT NULL,
   size INTEGER NOT NULL,
   mtime REAL NOT NULL,
   offset INTEGER NOT NULL,
