@@ -10,7 +10,8 @@ export type AlertType =
   | "repair.probation"
   | "repair.rolled_back"
   | "repair.needs_decision"
-  | "patrol.digest";
+  | "patrol.digest"
+  | "sink.test";
 
 /** The body of a webhook. Times are ISO 8601. */
 export interface Alert {
@@ -31,6 +32,10 @@ export interface AlertData {
   since?: string;
   /** On `incident.escalated`: true when it has stayed open for days, false when it got worse. */
   chronic?: boolean;
+  /** On `incident.opened`: it keeps coming back, so its end is told only once it stays away. */
+  flapping?: boolean;
+  /** On `incident.reminder`: which one this is, and how many there will be at most. */
+  reminder?: { number: number; of: number };
   value?: number;
   /** The value when the incident opened, or before the repair. */
   before?: number;

@@ -1,0 +1,18 @@
+import type { Alert } from "../model/alert.ts";
+
+/** A project's own sink sees only that project's lines. Each line begins with its check's name. */
+export function digestFor(alert: Alert, checks: string[] | null): Alert {
+  const whole = alert.data.digest;
+  if (checks === null || !whole) return alert;
+  const own = (lines: string[]): string[] =>
+    lines.filter((line) => checks.some((name) => line === name || line.startsWith(`${name}: `)));
+  const digest = {
+    fixed: own(whole.fixed),
+    needsDecision: own(whole.needsDecision),
+    recovered: own(whole.recovered),
+    noAnomaly: own(whole.noAnomaly),
+  };
+  const { fixed, needsDecision, noAnomaly } = digest;
+  const reason = `${fixed.length} fixed, ${needsDecision.length} to decide, ${noAnomaly.length} with no anomaly`;
+  return { ...alert, data: { ...alert.data, reason, digest } };
+}

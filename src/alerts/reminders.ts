@@ -1,0 +1,58 @@
+// Alerts that follow from an incident being open, rather than from a change in it.
+import { incidentAlert } from "../incidents/record.ts";
+import type { Alert } from "../model/alert.ts";
+import { earliest, isoTime, MINUTE } from "../model/time.ts";
+import type { Verdict } from "../model/verdict.ts";
+import { storedCheck } from "../store/checks.ts";
+import { type Incident, openIncidentOf, openIncidents } from "../store/incidents.ts";
+import { queueLetter, unsentChecks } from "../store/outbox.ts";
+import { silencedUntil } from "../store/silences.ts";
+import type { Store } from "../store/store.ts";
+import { saveThread, type Thread, threadsOf } from "../store/threads.ts";
+import { inThread } from "./follow.ts";
+import type { Outlet } from "./outlets.ts";
+
+/** Nothing announces that a hold has lifted or that a count has a new event, so an overdue reminder asks again. */
+const ASK_AGAIN = MINUTE;
+
+/** An opening for each incident that may be spoken of now. */
+export function standingOpenings(store: Store, host: string, now: number): Alert[] {
+  return openIncidents(store).flatMap((incident) => {
+    const verdict = speakableVerdict(store, incident, now);
+    return verdict ? [incidentAlert("incident.opened", incident, verdict, host)] : [];
+  });
+}
+
+/** Queues the sink's due reminders, and returns when the next may be due. */
+export function remind(store: Store, { id, sink }: Outlet, host: string, now: number): number | undefined {
+  if (sink.remind === 0) return undefined;
+  const unsent = new Set(unsentChecks(store, id));
+  const nextFor = (thread: Thread): number | undefined => {
+    const incident = openIncidentOf(store, thread.check);
+    if (!incident || thread.reminders >= sink.max_reminders) return undefined;
+    if (now < thread.toldAt + sink.remind) return thread.toldAt + sink.remind;
+    const verdict = speakableVerdict(store, incident, now);
+    if (!verdict || !hasNews(verdict, thread) || unsent.has(thread.check)) {
+      return now + Math.min(sink.remind, ASK_AGAIN);
+    }
+    const reminder = { number: thread.reminders + 1, of: sink.max_reminders };
+    const { type, data } = inThread(incidentAlert("incident.reminder", incident, verdict, host), thread);
+    queueLetter(store, id, { type, timestamp: isoTime(now), data: { ...data, reminder } }, now);
+    saveThread(store, id, thread.check, { ...thread, toldAt: now, reminders: reminder.number });
+    return now + sink.remind;
+  };
+  return earliest(...threadsOf(store, id).map(nextFor));
+}
+
+/** Nothing while the incident is silenced, held by a repair, or left to a failing dependency. */
+function speakableVerdict(store: Store, incident: Incident, now: number): Verdict | undefined {
+  if (!incident.announced || incident.held || silencedUntil(store, incident.check, now)) return undefined;
+  const verdict = storedCheck(store, incident.check)?.verdict;
+  const isBad = verdict?.state === "red" || verdict?.state === "unknown";
+  return isBad && verdict.blockedBy === undefined ? verdict : undefined;
+}
+
+/** One bad evening keeps a 7-day count red for a week, which is no reason to say so every day. */
+function hasNews({ lastEventAt }: Verdict, { toldAt }: Thread): boolean {
+  return lastEventAt === undefined || lastEventAt > toldAt;
+}

@@ -1,0 +1,86 @@
+// Hands new alerts to the sinks that want them, in one transaction.
+import type { Alert } from "../model/alert.ts";
+import { earliest } from "../model/time.ts";
+import { incidentsOf } from "../store/incidents.ts";
+import { queueLetter, takeUnrouted, waitingLetters } from "../store/outbox.ts";
+import { wakeSink } from "../store/sinks.ts";
+import type { Store } from "../store/store.ts";
+import { saveThread, threadOf, threadsOf } from "../store/threads.ts";
+import { digestFor } from "./digest.ts";
+import { settleTimeOf } from "./flapping.ts";
+import { follow } from "./follow.ts";
+import { type Outlet, registerSinks, type Subscription, wants } from "./outlets.ts";
+import { remind, standingOpenings } from "./reminders.ts";
+
+export interface Routing {
+  store: Store;
+  sinks: Subscription[];
+  /** The main configuration file. */
+  origin: string;
+  host: string;
+  now: number;
+}
+
+/** More incidents than one check opens between two runs of this job. */
+const HISTORY = 100;
+
+/** Returns when a reminder or a held resolution is next due. */
+export function routeAlerts({ store, sinks, origin, host, now }: Routing): number | undefined {
+  return store.write(() => {
+    const outlets = registerSinks(store, sinks, origin);
+    for (const alert of takeUnrouted(store)) {
+      for (const outlet of audience(store, outlets, alert)) hand(store, outlet, alert, now);
+    }
+    // A sink that was added later still learns what is wrong now.
+    for (const alert of standingOpenings(store, host, now)) {
+      for (const outlet of audience(store, outlets, alert)) {
+        if (!threadOf(store, outlet.id, alert.data.check)) hand(store, outlet, alert, now);
+      }
+    }
+    const deadlines = outlets.flatMap((outlet) => [
+      releaseEndings(store, outlet, now),
+      remind(store, outlet, host, now),
+    ]);
+    for (const { id } of outlets) if (waitingLetters(store, id, 1).length > 0) wakeSink(store, id);
+    return earliest(...deadlines);
+  });
+}
+
+/** Whoever was told of a problem hears the rest, whatever its filters now say. One address hears once. */
+function audience(store: Store, outlets: Outlet[], { type, data }: Alert): Outlet[] {
+  const listeners =
+    type === "patrol.digest"
+      ? outlets.filter(({ sink }) => sink.digest)
+      : [
+          ...outlets.filter(({ id }) => threadOf(store, id, data.check)),
+          ...outlets.filter((outlet) => wants(outlet, data)),
+        ];
+  return listeners.filter(
+    (outlet, index) => listeners.findIndex((other) => other.destination === outlet.destination) === index,
+  );
+}
+
+function hand(store: Store, outlet: Outlet, alert: Alert, now: number): void {
+  if (alert.type === "patrol.digest") {
+    queueLetter(store, outlet.id, digestFor(alert, outlet.checks), now);
+    return;
+  }
+  const { check, incident } = alert.data;
+  const damps = outlet.sink.damp_flapping && alert.type === "incident.opened";
+  const settleTime = damps ? settleTimeOf(incidentsOf(store, check, HISTORY), incident) : undefined;
+  const moment = { now, settleTime, merges: outlet.channel.merges };
+  const { tell, thread } = follow(threadOf(store, outlet.id, check), alert, moment);
+  for (const told of tell) queueLetter(store, outlet.id, told, now);
+  saveThread(store, outlet.id, check, thread);
+}
+
+/** Tells the end of each flapping check that has settled. Returns when the next one may have. */
+function releaseEndings(store: Store, { id }: Outlet, now: number): number | undefined {
+  const waits = threadsOf(store, id).map(({ check, ending }) => {
+    if (!ending || ending.releaseAt > now) return ending?.releaseAt;
+    queueLetter(store, id, ending.alert, now);
+    saveThread(store, id, check, undefined);
+    return undefined;
+  });
+  return earliest(...waits);
+}

@@ -1,0 +1,71 @@
+// A notification on this machine. The text travels as an argument or a variable, never as part of a script.
+import { tmpdir } from "node:os";
+import { z } from "zod";
+import { section } from "../../model/fields.ts";
+import { oneLine, shorten } from "../../model/text.ts";
+import { SECOND } from "../../model/time.ts";
+import type { Channel } from "../channel.ts";
+import { chatChannel } from "../chat/channel.ts";
+import type { Message } from "../chat/compose.ts";
+import { escapeEntities, PLAIN } from "../chat/markup.ts";
+import { sinkSettings } from "../settings.ts";
+
+export const desktopSchema = section({ kind: z.literal("desktop"), ...sinkSettings() });
+
+const TEXT_LIMIT = 1000;
+
+const APPLESCRIPT = [
+  "on run argv",
+  "display notification (item 2 of argv) with title (item 1 of argv)",
+  "end run",
+];
+
+/** Windows shows toasts only for a registered application, so this borrows PowerShell's own id. */
+const TOAST_SCRIPT = [
+  "$ErrorActionPreference = 'Stop'",
+  "$manager = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications, ContentType = WindowsRuntime]",
+  "$toast = $manager::GetTemplateContent('ToastText02')",
+  "$lines = $toast.GetElementsByTagName('text')",
+  "$lines.Item(0).InnerText = $env:TAILMEND_TITLE",
+  "$lines.Item(1).InnerText = $env:TAILMEND_TEXT",
+  "$id = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\\WindowsPowerShell\\v1.0\\powershell.exe'",
+  "$manager::CreateToastNotifier($id).Show([Windows.UI.Notifications.ToastNotification]::new($toast))",
+].join("; ");
+
+export function notifier(
+  platform: NodeJS.Platform,
+  { title, text, urgency }: Message,
+): { run: string[]; env?: NodeJS.ProcessEnv } {
+  if (platform === "darwin") {
+    return { run: ["osascript", ...APPLESCRIPT.flatMap((line) => ["-e", line]), "--", title, text] };
+  }
+  if (platform === "win32") {
+    return {
+      run: ["powershell", "-NoProfile", "-NonInteractive", "-Command", TOAST_SCRIPT],
+      env: { TAILMEND_TITLE: title, TAILMEND_TEXT: text },
+    };
+  }
+  // notify-send expands backslash escapes in the body, and the desktop then reads it as markup.
+  const body = escapeEntities(text).replaceAll("\\", "\\\\");
+  const level = urgency === "S1" ? "critical" : "normal";
+  return { run: ["notify-send", "--app-name=tailmend", `--urgency=${level}`, "--", title, body] };
+}
+
+export function desktopChannel(): Channel {
+  return chatChannel({
+    address: "",
+    markup: PLAIN,
+    fits: (text) => text.length <= TEXT_LIMIT,
+    async post(message, context) {
+      const { runCommand } = await import("../../process/run.ts");
+      const { run, env } = notifier(process.platform, message);
+      const options = { timeout: 15 * SECOND, env: { ...context.env, ...env }, signal: context.signal };
+      const { exitCode, ending, summary, stderr } = await runCommand({ run, cwd: tmpdir() }, options);
+      if (exitCode === 0) return { result: "sent" };
+      if (ending === "not_started")
+        return { result: "refused", error: `${run[0]} is not on PATH; install it` };
+      // Nobody may be logged in to the desktop yet.
+      return { result: "failed", error: shorten(oneLine(`${run[0]} ${summary}: ${stderr}`), 300) };
+    },
+  });
+}

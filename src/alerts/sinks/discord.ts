@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { secretUrl, section } from "../../model/fields.ts";
+import type { Channel } from "../channel.ts";
+import { chatChannel } from "../chat/channel.ts";
+import { fencedMarkup } from "../chat/markup.ts";
+import { call, outcomeOf, requestedWait } from "../http.ts";
+import { sinkSettings } from "../settings.ts";
+
+export const discordSchema = section({ kind: z.literal("discord"), url: secretUrl, ...sinkSettings() });
+
+const CONTENT_LIMIT = 2000;
+const SUPPRESS_LINK_PREVIEWS = 1 << 2;
+
+/** An underscore inside a word is not Markdown, and names are full of them. */
+const MARKDOWN = /[\\*~|[<]|(?<![a-z\d])_|_(?![a-z\d])|^[#>-]/gi;
+
+export function discordChannel(sink: z.output<typeof discordSchema>): Channel {
+  const url = new URL(sink.url.reveal());
+  // Without this, Discord reports success even for a message that it drops.
+  url.searchParams.set("wait", "true");
+  return chatChannel({
+    address: sink.url.reveal(),
+    markup: fencedMarkup({ prose: (text) => text.replace(MARKDOWN, "\\$&"), code: (text) => text }),
+    fits: (text) => text.length <= CONTENT_LIMIT,
+    async post({ text }, { clock, signal }) {
+      const body = JSON.stringify({
+        content: text,
+        allowed_mentions: { parse: [] },
+        flags: SUPPRESS_LINK_PREVIEWS,
+      });
+      const reply = await call({ url, body, signal });
+      const outcome = outcomeOf(reply, clock.now(), [404]);
+      if (outcome.result !== "failed") return outcome;
+      const seconds = /"retry_after":\s*([\d.]+)/.exec(reply.text)?.[1];
+      return { ...outcome, wait: requestedWait(seconds, clock.now()) ?? outcome.wait };
+    },
+  });
+}

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { secret, secretUrl, section } from "../../model/fields.ts";
+import type { Secret } from "../../model/secret.ts";
+import type { Severity } from "../../model/verdict.ts";
+import type { Channel } from "../channel.ts";
+import { chatChannel } from "../chat/channel.ts";
+import { PLAIN } from "../chat/markup.ts";
+import { call, outcomeOf } from "../http.ts";
+import { sinkSettings } from "../settings.ts";
+
+const TOPIC = /^[\w-]{1,64}$/;
+
+export const ntfySchema = section({
+  kind: z.literal("ntfy"),
+  url: secretUrl,
+  topic: secret.optional(),
+  token: secret.optional(),
+  ...sinkSettings(),
+}).refine((sink) => TOPIC.test(locate(sink).topic), {
+  path: ["url"],
+  error: "expected a topic of up to 64 letters, digits, - and _, as in https://ntfy.sh/my-topic",
+  when: ({ issues }) => issues.length === 0,
+});
+
+const MESSAGE_BYTES = 4096;
+const PRIORITIES: Record<Severity, number> = { S1: 5, S2: 4, S3: 3 };
+const SILENT_PRIORITY = 2;
+
+export function ntfyChannel(sink: z.output<typeof ntfySchema>): Channel {
+  const { root, topic } = locate(sink);
+  const headers = sink.token && { authorization: `Bearer ${sink.token.reveal()}` };
+  return chatChannel({
+    address: `${root.href} ${topic}`,
+    markup: PLAIN,
+    // Measured as JSON, since ntfy limits the whole request as well.
+    fits: (text) => Buffer.byteLength(JSON.stringify(text)) <= MESSAGE_BYTES,
+    async post({ title, text, urgency }, { clock, signal }) {
+      const priority = urgency ? PRIORITIES[urgency] : SILENT_PRIORITY;
+      const body = JSON.stringify({ topic, title, message: text, priority, tags: ["tailmend"] });
+      const secrets = [sink.url, sink.topic, sink.token];
+      return outcomeOf(await call({ url: root, body, headers, secrets, signal }), clock.now());
+    },
+  });
+}
+
+/** People copy a topic's own address, but JSON is published to the server's root. */
+function locate(sink: { url: Secret; topic?: Secret }): { root: URL; topic: string } {
+  const root = new URL(sink.url.reveal());
+  const folders = root.pathname.split("/").filter(Boolean);
+  const topic = sink.topic?.reveal() ?? folders.at(-1) ?? "";
+  if (folders.at(-1) === topic) folders.pop();
+  root.pathname = `${folders.join("/")}/`;
+  return { root, topic };
+}

@@ -1,0 +1,47 @@
+// Standard Webhooks: one alert a request, signed when there is a secret.
+import { z } from "zod";
+import { secretUrl, section } from "../../model/fields.ts";
+import { Secret } from "../../model/secret.ts";
+import { SECOND } from "../../model/time.ts";
+import type { Attempt, Channel } from "../channel.ts";
+import { call, outcomeOf } from "../http.ts";
+import { sinkSettings } from "../settings.ts";
+
+const SECRET_HINT = 'expected whsec_ and base64; make one with: echo "whsec_$(openssl rand -base64 32)"';
+
+const signingSecret = z
+  .string({ error: SECRET_HINT })
+  .trim()
+  .regex(/^(?:whsec_)?(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/, SECRET_HINT)
+  .transform((value) => new Secret(value));
+
+export const webhookSchema = section({
+  kind: z.literal("webhook"),
+  url: secretUrl,
+  secret: signingSecret.optional(),
+  ...sinkSettings("0s"),
+});
+
+export function webhookChannel({ url, secret }: z.output<typeof webhookSchema>): Channel {
+  return {
+    address: url.reveal(),
+    merges: false,
+    pace: 0,
+    async send([letter], { clock, signal }): Promise<Attempt> {
+      const body = JSON.stringify(letter.alert);
+      const now = clock.now();
+      const headers = {
+        "webhook-id": letter.messageId,
+        "webhook-timestamp": String(Math.floor(now / SECOND)),
+        ...(secret && { "webhook-signature": await sign(secret, letter.messageId, now, body) }),
+      };
+      const reply = await call({ url: new URL(url.reveal()), body, headers, secrets: [secret], signal });
+      return { covered: [letter], outcome: outcomeOf(reply, clock.now(), [410]) };
+    },
+  };
+}
+
+async function sign(secret: Secret, id: string, time: number, body: string): Promise<string> {
+  const { Webhook } = await import("standardwebhooks");
+  return new Webhook(secret.reveal()).sign(id, new Date(time), body);
+}
