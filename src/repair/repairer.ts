@@ -1,0 +1,109 @@
+// What a kind of repairer is. It only proposes: nothing that it is handed can change a live file.
+import { z } from "zod";
+import type { CheckProfile } from "../model/check.ts";
+import type { Command } from "../model/command.ts";
+import { choice, type Fields, positiveDuration, section } from "../model/fields.ts";
+import type { Proposal } from "../model/repair.ts";
+import { MINUTE } from "../model/time.ts";
+import type { Verdict } from "../model/verdict.ts";
+import type { RunOptions, RunResult } from "../process/run.ts";
+
+export interface Limits {
+  files: number;
+  lines: number;
+}
+
+/** The keys that every repairer takes. */
+export interface CommonSpec {
+  mode: "auto" | "ask";
+  at: "now" | "patrol";
+  verify: Command[];
+  /** For the repairer, and for each `verify` command. */
+  timeout: number;
+  limits?: Partial<Limits>;
+}
+
+/** A folder, whose copy is the stage, or a list of files and folders. */
+export type ScopeSpec = string | string[];
+
+export interface Repairer<Spec> {
+  defaults: Pick<CommonSpec, "mode" | "at">;
+  /** Its own keys, without `kind`. */
+  shape(fields: Fields): z.ZodRawShape;
+  /** Each returned sentence is a configuration error. */
+  problems(spec: Spec, check: CheckProfile): string[];
+  /** What a proposal rests on, where that can change within one incident. */
+  basis?(verdict: Verdict): string | undefined;
+  propose(spec: Spec, task: Task): Answer | Promise<Answer>;
+}
+
+export interface Task {
+  check: CheckProfile;
+  verdict: Verdict;
+  limits: Limits;
+  claudeDir: string | null;
+  /** Copies the scope, lets `work` change the copy, and proposes the difference. */
+  inStage(
+    options: { scope: ScopeSpec | undefined; hideClaudeFolders: boolean },
+    work: (stage: StageView) => Promise<Report>,
+  ): Promise<Answer>;
+}
+
+export interface StageView {
+  dir: string;
+  files: { name: string; path: string; bytes: number }[];
+  /** What no proposal may change or do, in words. */
+  forbidden: string[];
+  /** Runs a command in the stage, within the repair's timeout. */
+  run(run: Command["run"], options: Partial<Pick<RunOptions, "input" | "keep" | "env">>): Promise<RunResult>;
+}
+
+/** What a repairer says of its work. None of it is believed. */
+export interface Report {
+  cause: string;
+  /** Why it has nothing to propose. Whatever it changed in the stage is then thrown away. */
+  failure?: string;
+  /** What it asks a person to decide. */
+  question?: string;
+  /** It never got to work, so the attempt is not used up. */
+  couldNotStart?: boolean;
+  costUsd?: number;
+}
+
+export interface Answer extends Report {
+  proposal?: Proposal;
+}
+
+export function commonShape(fields: Fields, defaults: Pick<CommonSpec, "mode" | "at">): z.ZodRawShape {
+  const limit = z.int({ error: "expected a whole number" }).min(1, "must be at least 1").optional();
+  return {
+    mode: choice(["auto", "ask"]).default(defaults.mode),
+    at: choice(["now", "patrol"]).default(defaults.at),
+    verify: z
+      .array(fields.command, { error: "expected a list of commands, such as [[npm, test]]" })
+      .default([]),
+    timeout: positiveDuration.default(10 * MINUTE),
+    limits: section({ files: limit, lines: limit }).optional(),
+  };
+}
+
+export function scopeField(fields: Fields): z.ZodType<ScopeSpec | undefined> {
+  const error = "expected a folder, or a list of files and folders";
+  return z.union([fields.path, z.array(fields.path).min(1)], { error }).optional();
+}
+
+export function scopeProblems(spec: { kind: string; scope?: ScopeSpec }, check: CheckProfile): string[] {
+  if (spec.scope === undefined && !check.builtIn) {
+    return [`the ${spec.kind} repair needs a scope: the folder, or list of files, that it may change`];
+  }
+  return [spec.scope ?? []]
+    .flat()
+    .filter((path) => path.includes("*"))
+    .map((path) => `a scope takes no wildcards (${path}): name the folder, or list the files`);
+}
+
+/** Trimming instructions means removing many lines, so that check has wider limits. */
+export function limitsFor(spec: CommonSpec, check: CheckProfile): Limits {
+  const usual = check.traits.metric === "inject_bytes" ? { files: 5, lines: 400 } : { files: 2, lines: 50 };
+  return { files: spec.limits?.files ?? usual.files, lines: spec.limits?.lines ?? usual.lines };
+}

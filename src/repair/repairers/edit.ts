@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Command, shellWord } from "../../model/command.ts";
+import { scriptIndex } from "../gates/scripts.ts";
+import { type Repairer, type ScopeSpec, scopeField, scopeProblems } from "../repairer.ts";
+
+interface EditSpec {
+  kind: "edit";
+  run: Command;
+  scope?: ScopeSpec;
+}
+
+/** What a POSIX shell exits with when it cannot run, or cannot find, the program. */
+const SHELL_COULD_NOT_START = [126, 127];
+
+export const editRepairer: Repairer<EditSpec> = {
+  defaults: { mode: "ask", at: "patrol" },
+  shape: (fields) => ({ run: fields.command, scope: scopeField(fields) }),
+  problems: scopeProblems,
+
+  propose: (spec, { verdict, limits, inStage }) =>
+    inStage({ scope: spec.scope, hideClaudeFolders: false }, async (stage) => {
+      const { name: check, kind, state, severity, reason, value, limit, evidence } = verdict;
+      const incident = { check, kind, state, severity, reason, value, limit, evidence };
+      const input = JSON.stringify({ ...incident, limits, files: stage.files, forbidden: stage.forbidden });
+      const result = await stage.run(withScriptFound(spec.run, stage.dir), { input: `${input}\n` });
+      if (result.exitCode === 0) return { cause: result.stdout };
+      const lastWords = result.ending === "flooded" ? "" : result.stderr.trim().split("\n").at(-1);
+      return {
+        cause: result.ending === "flooded" ? "" : result.stdout,
+        failure: `the repairer ${result.summary}${lastWords ? `: ${lastWords}` : ""}`,
+        couldNotStart:
+          result.ending === "not_started" || SHELL_COULD_NOT_START.includes(result.exitCode ?? 0),
+      };
+    }),
+};
+
+/**
+ * The command runs in the stage, but its own script lies beside the configuration.
+ * No other argument is touched: one that named a live file would let a formatter rewrite it.
+ */
+function withScriptFound({ run, cwd }: Command, stage: string): Command["run"] {
+  const words = typeof run === "string" ? run.split(" ") : run;
+  const index = scriptIndex(words);
+  const script = index === undefined ? undefined : words[index];
+  if (index === undefined || script === undefined) return run;
+  if (existsSync(resolve(stage, script)) || !existsSync(resolve(cwd, script))) return run;
+  const found = resolve(cwd, script);
+  return typeof run === "string" ? words.with(index, shellWord(found)).join(" ") : words.with(index, found);
+}

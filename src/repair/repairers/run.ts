@@ -1,0 +1,27 @@
+import { createHash } from "node:crypto";
+import { type Command, commandText } from "../../model/command.ts";
+import { oneOrMany } from "../../model/fields.ts";
+import type { PathPattern } from "../../model/path-pattern.ts";
+import type { Repairer } from "../repairer.ts";
+
+export interface RunSpec {
+  kind: "run";
+  run: Command;
+  writes: PathPattern[];
+}
+
+export const runRepairer: Repairer<RunSpec> = {
+  defaults: { mode: "auto", at: "now" },
+  shape: (fields) => ({ run: fields.command, writes: oneOrMany(fields.pathPattern).default([]) }),
+  problems: () => [],
+  propose: (spec, { verdict }) => ({
+    cause: verdict.reason,
+    proposal: { kind: "command", text: commandText(spec.run), digest: commandDigest(spec) },
+  }),
+};
+
+export function commandDigest({ run, writes }: RunSpec): string {
+  return createHash("sha256")
+    .update(JSON.stringify([run, writes]))
+    .digest("hex");
+}

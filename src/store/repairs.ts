@@ -1,0 +1,101 @@
+import type { GateName, GateResult, Repair, RepairOutcome } from "../model/repair.ts";
+import { isoTime } from "../model/time.ts";
+import type { SqlValue, Store } from "./store.ts";
+
+export interface RepairJson {
+  id: string;
+  check: string;
+  outcome: RepairOutcome | null;
+  failedGates: GateName[];
+  cause: string;
+  reason: string;
+  kind: string;
+  at: string;
+  question?: string;
+  before?: number;
+  after?: number;
+  costUsd?: number;
+}
+
+function select(store: Store, condition: string, ...values: SqlValue[]): Repair[] {
+  return store
+    .all<{ id: number; body: string }>(`SELECT id, body FROM repairs WHERE ${condition}`, ...values)
+    .map(({ id, body }) => ({ ...JSON.parse(body), id: `r${id}` }));
+}
+
+function columns(repair: Omit<Repair, "id">): SqlValue[] {
+  const { check, incident, startedAt, endedAt, outcome, counted, change } = repair;
+  return [check, incident, startedAt, endedAt, outcome, Number(counted), change, JSON.stringify(repair)];
+}
+
+const COLUMNS = "check_name, incident, started_at, ended_at, outcome, counted, change, body";
+
+export function insertRepair(store: Store, repair: Omit<Repair, "id">): Repair {
+  const sql = `INSERT INTO repairs (${COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`;
+  return { ...repair, id: `r${store.run(sql, ...columns(repair)).lastInsertRowid}` };
+}
+
+export function saveRepair(store: Store, repair: Repair): void {
+  const sql = `UPDATE repairs SET (${COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`;
+  store.run(sql, ...columns(repair), Number(repair.id.slice(1)));
+}
+
+/** Takes `r7`, `R7` or `7`. */
+export function repairById(store: Store, id: string): Repair | undefined {
+  const number = /^r?(\d{1,15})$/i.exec(id.trim())?.[1];
+  return number === undefined ? undefined : select(store, "id = ?", Number(number))[0];
+}
+
+export function latestRepairOf(store: Store, check: string): Repair | undefined {
+  return select(store, "check_name = ? ORDER BY id DESC LIMIT 1", check)[0];
+}
+
+/** Those that reached their present outcome at or after `since`, oldest first. */
+export function repairsSince(store: Store, since: number): Repair[] {
+  return select(store, "outcome IS NOT NULL AND ended_at >= ? ORDER BY id", since);
+}
+
+/** A hand-over lapses when its incident ends or another attempt follows, unless it left files changed. */
+export function repairsAwaitingDecision(store: Store): Repair[] {
+  return select(
+    store,
+    `outcome = 'needs_decision' AND (change != 'none' OR (
+       incident IN (SELECT id FROM incidents WHERE resolved_at IS NULL)
+       AND id = (SELECT max(id) FROM repairs AS later WHERE later.check_name = repairs.check_name)))
+     ORDER BY id`,
+  );
+}
+
+export function repairsOnProbation(store: Store): Repair[] {
+  return select(store, "outcome = 'probation' ORDER BY id");
+}
+
+export function unfinishedRepairs(store: Store): Repair[] {
+  return select(store, "outcome IS NULL ORDER BY id");
+}
+
+/** When each attempt that counts towards the daily cap began, newest first. */
+export function attemptTimes(store: Store, since: number): number[] {
+  return store
+    .all<{ at: number }>(
+      "SELECT started_at AS at FROM repairs WHERE started_at > ? AND counted = 1 ORDER BY started_at DESC",
+      since,
+    )
+    .map(({ at }) => at);
+}
+
+export function failedGates(gates: GateResult[]): GateResult[] {
+  return gates.filter(({ passed }) => !passed);
+}
+
+export function repairJson(repair: Repair): RepairJson {
+  const { id, check, outcome, cause, reason, kind, before, after, costUsd } = repair;
+  return {
+    ...{ id, check, outcome },
+    failedGates: failedGates(repair.gates).map(({ gate }) => gate),
+    ...{ cause, reason, kind },
+    at: isoTime(repair.endedAt ?? repair.startedAt),
+    question: repair.question ?? undefined,
+    ...{ before, after, costUsd },
+  };
+}
