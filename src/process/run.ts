@@ -1,3 +1,4 @@
+import { type ChildProcess, spawn } from "node:child_process";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { execa } from "execa";
 import type { Command } from "../model/command.ts";
@@ -42,10 +43,12 @@ export async function runCommand(command: Command, options: RunOptions): Promise
     buffer: false,
     reject: false,
   });
+  const guard = child.pid === undefined ? undefined : guardGroup(child.pid);
   let killedFor: RunResult["ending"] | undefined;
   const kill = (reason?: RunResult["ending"]): void => {
     killedFor ??= reason;
     if (child.pid !== undefined) killGroup(child.pid);
+    guard?.kill("SIGKILL");
     // A child that left the group could otherwise hold the pipes open for ever.
     setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), SECOND).unref();
   };
@@ -98,6 +101,21 @@ function keepTail(stream: NodeJS.ReadableStream, keep: number, onFlood: () => vo
     if (total > FLOOD_LIMIT) onFlood();
   });
   return () => legacyHookDecode(Buffer.concat(chunks).subarray(-keep));
+}
+
+/**
+ * A killed tailmend can stop nothing, so a small shell waits on a pipe from it and kills the group
+ * when that closes. On Windows, Node's own job object does the same.
+ */
+function guardGroup(pid: number): ChildProcess | undefined {
+  if (process.platform === "win32") return undefined;
+  const guard = spawn("/bin/sh", ["-c", `read -r _; kill -s KILL -- -${pid}`], {
+    detached: true,
+    env: {},
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  // Without its guard, the command still has its timeout.
+  return guard.on("error", () => {});
 }
 
 function killGroup(pid: number): void {

@@ -1,0 +1,17 @@
+// Windows is only asked whether the id exists, so a reused id counts as alive.
+import { closeSync, openSync } from "node:fs";
+import { codeOf } from "../model/errors.ts";
+import { type LockSystem, processExists } from "./lock-system.ts";
+
+export const windows: LockSystem = {
+  processState: async (pid) => ({ state: processExists(pid) ? "running" : "gone" }),
+  async holdOn({ path }) {
+    try {
+      closeSync(openSync(path, "r+"));
+      return undefined;
+    } catch (error) {
+      return codeOf(error) === "EBUSY" ? {} : undefined;
+    }
+  },
+  doubt: async () => undefined,
+};
