@@ -18,7 +18,8 @@ export function checkContext(
     name: check.name,
     source: check.source,
     claude: runtime.config.claude,
-    watchedSince: stored?.watchedSince ?? now,
+    // The real time, since `patrol --at` moves the clock but not when the watching began.
+    watchedSince: stored?.watchedSince ?? Date.now(),
     previous: stored?.verdict ?? null,
     sleeps: sleepsBefore(store, now),
     ...{ now, store, home, host, env, depth, signal },

@@ -50,6 +50,21 @@ export function recordVerdict(recording: Recording, check: CheckProfile, seen: V
   });
 }
 
+/** Ends the incident of a check that will not be looked at again. */
+export function closeIncident(
+  { store, host }: Omit<Recording, "waits">,
+  check: string,
+  reason: string,
+  at: number,
+): void {
+  const incident = openIncidentOf(store, check);
+  const last = storedCheck(store, check)?.verdict;
+  if (!incident) return;
+  updateIncident(store, { ...incident, resolvedAt: at });
+  if (incident.announced && last)
+    announce(store, incidentAlert("incident.resolved", incident, { ...last, reason, at }, host));
+}
+
 function open(store: Store, verdict: Verdict, since: number): Incident {
   const { name, severity, reason, value = null, at } = verdict;
   const state = verdict.state === "red" ? "red" : "unknown";

@@ -1,4 +1,5 @@
 import type { CheckState, Verdict } from "../model/verdict.ts";
+import { readMeta, writeMeta } from "./meta.ts";
 import type { Store } from "./store.ts";
 
 export interface StoredCheck {
@@ -87,4 +88,13 @@ export function samplesSince(store: Store, name: string, since: number): Sample[
     name,
     since,
   );
+}
+
+/** Tells the watcher, which may be another process, that some verdict names other files to watch. */
+export function noteWatchesChanged(store: Store): void {
+  writeMeta(store, "watches", watchesVersion(store) + 1);
+}
+
+export function watchesVersion(store: Store): number {
+  return readMeta<number>(store, "watches") ?? 0;
 }

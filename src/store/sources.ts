@@ -51,3 +51,12 @@ export function unrecognisedLines(store: Store, source: string): { lines: number
   );
   return row ?? { lines: 0, path: null };
 }
+
+/** With no watcher, nobody knows what is unread. */
+export function markSourcesBehind(store: Store): void {
+  store.run("UPDATE sources SET behind = 1 WHERE behind = 0");
+}
+
+export function forgetSourcesExcept(store: Store, names: string[]): void {
+  store.run("DELETE FROM sources WHERE name NOT IN (SELECT value FROM json_each(?))", JSON.stringify(names));
+}

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { EXIT, messageOf, UserError } from "../model/errors.ts";
 import { SECOND } from "../model/time.ts";
@@ -24,7 +24,7 @@ export interface Store {
 export const IN_MEMORY = ":memory:";
 
 export function openStore(path: string): Store {
-  if (path !== IN_MEMORY) makePrivateFolder(dirname(path));
+  if (path !== IN_MEMORY && !existsSync(path)) createPrivately(path);
   const database = openDatabase(path, 30 * SECOND);
   try {
     migrate(database, path);
@@ -34,6 +34,13 @@ export function openStore(path: string): Store {
     throw isDamaged(error) ? damagedStore(path, error) : error;
   }
   return wrap(database);
+}
+
+/** A folder that already holds other things, such as a home folder, keeps its mode. */
+function createPrivately(path: string): void {
+  const folder = dirname(path);
+  if (!existsSync(folder) || readdirSync(folder).length === 0) makePrivateFolder(folder);
+  writeFileSync(path, "", { flag: "a", mode: 0o600 });
 }
 
 export function makePrivateFolder(path: string): void {

@@ -60,8 +60,6 @@ export function planPath(planning: Planning, path: string): Plan {
       return read(planning, file, cursor, cursor);
     return planning.store.write(() => planRotatedLog(planning, path, file));
   } catch (error) {
-    // Anything else, such as a full disk under the store, is not this file's fault.
-    if (!(error instanceof Error && "syscall" in error)) throw error;
     return isMissing(error) ? { others: [path] } : { problem: problemAt(path, error) };
   }
 }

@@ -1,0 +1,105 @@
+// Drives the tailer: steps it when there is something to do, and tells the store how far behind it is.
+import type { Check } from "../../src/checks/check.ts";
+import { rememberedSecrets } from "../../src/redact/redact.ts";
+import { markDue } from "../../src/store/due.ts";
+import { type SourceStatus, saveSourceStatus, sourceStatus } from "../../src/store/sources.ts";
+import { type Batch, readBatch } from "../../src/watch/read-batch.ts";
+import { readPool } from "../../src/watch/read-pool.ts";
+import { type Source, transcriptSource } from "../../src/watch/source.ts";
+import { createTailer, type Tailer } from "../../src/watch/tailer.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+
+const PUBLISH_EVERY = 200;
+const POLL = { first: 5, slowest: 250 };
+
+export interface Tailing {
+  tailer: Tailer;
+  /** Has the tailer take a step very soon. */
+  poke(): void;
+  close(): Promise<void>;
+}
+
+export interface TailingHooks {
+  send(key: string, batches: Batch[]): void;
+  onStatus?(statuses: SourceStatus[], drained: boolean): void;
+  onFailure(error: unknown): void;
+}
+
+export function sourcesOf({ config }: Runtime, checks: Check[]): Source[] {
+  const logs = checks.flatMap(({ source: name, traits: { tails } }) =>
+    name && tails?.kind === "log" ? { name, ...tails } : [],
+  );
+  const readsTranscripts = checks.some(({ traits }) => traits.tails?.kind === "transcripts");
+  return config.claude && readsTranscripts ? [transcriptSource(config.claude), ...logs] : logs;
+}
+
+export function startTailing(runtime: Runtime, { send, onStatus, onFailure }: TailingHooks): Tailing {
+  const pool = readPool(rememberedSecrets);
+  const tailer = createTailer({
+    store: runtime.store,
+    clock: runtime.clock,
+    waitsForPauses: runtime.mode === "service",
+    read: async (requests, inBacklog) => (inBacklog ? pool.read(requests) : requests.map(readBatch)),
+    send: (key, batches) => closed || send(key, batches),
+    onProgress: poke,
+  });
+  let closed = false;
+  let poked = false;
+  let polling: NodeJS.Timeout | undefined;
+  let publishedAt = Number.NEGATIVE_INFINITY;
+
+  function poke(): void {
+    if (poked) return;
+    poked = true;
+    setImmediate(() => {
+      poked = false;
+      step(POLL.first);
+    });
+  }
+
+  /** Another process may be storing the batches, so the only sign that they landed is in the store. */
+  function step(pollAfter: number): void {
+    clearTimeout(polling);
+    if (closed) return;
+    try {
+      tailer.step();
+      const drained = tailer.isDrained();
+      if (drained || performance.now() - publishedAt >= PUBLISH_EVERY) {
+        const statuses = tailer.statuses();
+        publishedAt = performance.now();
+        for (const status of statuses) publish(runtime, status);
+        onStatus?.(statuses, drained);
+      }
+      if (drained && !tailer.isPausing()) return;
+    } catch (error) {
+      onFailure(error);
+    }
+    polling = setTimeout(step, pollAfter, Math.min(pollAfter * 2, POLL.slowest));
+  }
+
+  return {
+    tailer,
+    poke,
+    close: () => {
+      closed = true;
+      clearTimeout(polling);
+      return pool.close();
+    },
+  };
+}
+
+function publish(runtime: Runtime, status: SourceStatus): void {
+  const { store, config } = runtime;
+  const stored = sourceStatus(store, status.name);
+  const verdictMayChange =
+    stored?.behind !== status.behind || JSON.stringify(stored.problems) !== JSON.stringify(status.problems);
+  if (!verdictMayChange && stored.files === status.files && stored.unreadBytes === status.unreadBytes) return;
+  // A command that reads beside the service must not make the service's checks look behind.
+  if (runtime.mode === "command" && status.behind) return;
+  store.write(() => {
+    saveSourceStatus(store, status);
+    const affected = verdictMayChange || stored.files !== status.files ? config.checks : [];
+    for (const { name, source } of affected) if (source === status.name) markDue(store, "check", name);
+  });
+  runtime.dispatch();
+}

@@ -1,0 +1,149 @@
+// One YAML file of configuration: its values, and the line that each came from.
+import { dirname } from "node:path";
+import { parseEnv } from "node:util";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+} from "yaml";
+import type { z } from "zod";
+import { isMissing, messageOf } from "../model/errors.ts";
+import { type Fields, fieldsFor } from "../model/fields.ts";
+import { readTextFile } from "../readers/text-file.ts";
+import { rememberSecrets } from "../redact/redact.ts";
+import { type ConfigProblem, configError, describeIssue, type KeyPath } from "./problems.ts";
+
+const SIZE_LIMIT = 1024 * 1024;
+
+export interface Environment {
+  home: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface ConfigFile {
+  path: string;
+  envFile: string | undefined;
+  fields: Fields;
+  values: Record<string, unknown>;
+  problems: ConfigProblem[];
+  complain(at: KeyPath, message: string): void;
+  /** Complains of everything that is wrong with `value`, and then returns nothing. */
+  parse<Output>(schema: z.ZodType<Output>, value: unknown, at: KeyPath): Output | undefined;
+}
+
+export function readConfigFile(path: string, environment: Environment): ConfigFile {
+  try {
+    return parseConfigFile(path, readTextFile(path, SIZE_LIMIT), environment);
+  } catch (error) {
+    if (error instanceof Error && "exitCode" in error) throw error;
+    const message = isMissing(error) ? "there is no such file; `tailmend init` writes one" : messageOf(error);
+    throw configError([{ file: path, message }]);
+  }
+}
+
+export function parseConfigFile(path: string, text: string, { home, env }: Environment): ConfigFile {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+  });
+  const lineAt = (offset = 0): number => lineCounter.linePos(offset).line || 1;
+  if (document.errors.length > 0) {
+    throw configError(
+      document.errors.map(({ pos, message }) => ({ file: path, line: lineAt(pos[0]), message })),
+    );
+  }
+  if (!isMap(document.contents) && document.toJS() !== null) {
+    throw configError([{ file: path, line: 1, message: "expected keys such as `checks:` at the top" }]);
+  }
+
+  const unexpanded = new Set<unknown>();
+  const file: ConfigFile = {
+    path,
+    envFile: undefined,
+    fields: fieldsFor(dirname(path), home),
+    values: {},
+    problems: [],
+    complain: (at, message) => {
+      const { place, value } = locate(document, at);
+      if (unexpanded.has(value)) return;
+      const said =
+        value === undefined && /received undefined|^expected an? /.test(message) ? "is required" : message;
+      file.problems.push({
+        file: path,
+        line: lineAt(place?.range?.[0]),
+        message: `${at.map(String).join(".")}: ${said}`,
+      });
+    },
+    parse: (schema, value, at) => {
+      const result = schema.safeParse(value);
+      const issues = result.error?.issues.flatMap((issue) => describeIssue(issue, at)) ?? [];
+      for (const issue of issues) file.complain(issue.path, issue.message);
+      return result.data;
+    },
+  };
+
+  const variables = { ...env, ...readEnvFile(file, document.get("env_file"), env) };
+  visit(document, {
+    Pair: (_, { key, value }) => {
+      if (isScalar(key) && key.value === "kind" && isScalar(value))
+        value.value = String(value.value).toLowerCase();
+    },
+    Scalar: (role, node) => {
+      if (role === "key" || typeof node.value !== "string") return;
+      node.value = expand(node.value, variables, (name) => {
+        unexpanded.add(node);
+        const message = `\${${name}} is set neither in the environment nor in \`env_file\` (write $\${${name}} to leave it to a shell)`;
+        file.problems.push({ file: path, line: lineAt(node.range?.[0]), message });
+      });
+    },
+  });
+  file.values = document.toJS() ?? {};
+  return file;
+}
+
+function expand(text: string, variables: NodeJS.ProcessEnv, onMissing: (name: string) => void): string {
+  return text.replace(/(\$?)\$\{([A-Za-z_]\w*)\}/g, (whole, escaped: string, name: string) => {
+    if (escaped) return whole.slice(1);
+    const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
+    if (value === undefined) onMissing(name);
+    return value ?? whole;
+  });
+}
+
+function readEnvFile(file: ConfigFile, named: unknown, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (typeof named !== "string" || named === "") return {};
+  file.envFile = file.fields.path.parse(expand(named, env, () => {}));
+  try {
+    const variables = parseEnv(readTextFile(file.envFile, SIZE_LIMIT)) as Record<string, string>;
+    // Paths are left readable, or evidence could no longer say where it is.
+    rememberSecrets(Object.values(variables).filter((value) => value.length >= 8 && !/^[/~.]/.test(value)));
+    return variables;
+  } catch (error) {
+    file.complain(["env_file"], isMissing(error) ? `there is no file ${file.envFile}` : messageOf(error));
+    return {};
+  }
+}
+
+/** The key or item at `path`, or the nearest one above it that is written down. */
+function locate(document: Document, path: KeyPath): { place: Node | undefined; value: unknown } {
+  let value: unknown = document.contents;
+  let place: Node | undefined;
+  for (const step of path) {
+    const holder = isAlias(value) ? value.resolve(document) : value;
+    const pair = isMap(holder) ? holder.items.find(({ key }) => String(key) === String(step)) : undefined;
+    value = isSeq(holder) ? holder.items[Number(step)] : pair?.value;
+    const written = pair?.key ?? value;
+    if (!isNode(written)) return { place, value: undefined };
+    place = written;
+  }
+  return { place, value };
+}

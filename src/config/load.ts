@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import type { ClaudeSettings } from "../model/check.ts";
+import { section } from "../model/fields.ts";
+import { expandHome } from "../model/path-pattern.ts";
+import { Secret } from "../model/secret.ts";
+import { rememberSecrets } from "../redact/redact.ts";
+import { BUILT_IN_CHECKS, withBuiltIns } from "./built-ins.ts";
+import { checkDependencies, parseChecks } from "./checks.ts";
+import type { Config } from "./config.ts";
+import { type ConfigFile, type Environment, parseConfigFile, readConfigFile } from "./config-file.ts";
+import { configError } from "./problems.ts";
+import { type MainKeys, mainShape, projectShape } from "./schema.ts";
+
+export interface ConfigLocation {
+  path: string;
+  /** A file that the user named must exist. The default one need not. */
+  named: boolean;
+}
+
+/** What one file adds to a configuration. */
+export type Part = Pick<Config, "files" | "protect" | "checks" | "sinks">;
+
+/** Throws one error that lists everything wrong, in every file. */
+export function loadConfig({ path, named }: ConfigLocation, environment: Environment): Config {
+  const main =
+    named || existsSync(path) ? readConfigFile(path, environment) : parseConfigFile(path, "", environment);
+  const keys = main.parse(section(mainShape(main.fields)), main.values, []);
+  const written = writtenChecks(main);
+  const hasBuiltIns = main.values.claude !== false;
+  const own = hasBuiltIns
+    ? withBuiltIns(written, environment.env, main.problems)
+    : new Map(Object.entries(written).filter(([name]) => !BUILT_IN_CHECKS.has(name)));
+  const checks = parseChecks(main, own, { ledger: null, hasBuiltIns });
+
+  // Looked at even when the main file has errors, so that all are reported at once.
+  const includes = new Set(mainShape(main.fields).include.safeParse(main.values.include).data ?? []);
+  const projects = [...includes].flatMap((include) => {
+    if (existsSync(include)) return readConfigFile(include, environment);
+    main.complain(["include"], `there is no file ${include}`);
+    return [];
+  });
+  const parts = projects.map(parseProject);
+  const names = new Set([...own.keys(), ...BUILT_IN_CHECKS.keys()]);
+  for (const project of projects) {
+    for (const name of Object.keys(writtenChecks(project))) {
+      if (names.has(name))
+        project.complain(["checks", name], "another check has this name; rename one of them");
+      names.add(name);
+    }
+  }
+  const allChecks = [...checks, ...parts.flatMap((part) => part.checks)];
+  for (const file of [main, ...projects]) checkDependencies(file, allChecks, names);
+  const problems = [main, ...projects].flatMap((file) => file.problems);
+  if (!keys || problems.length > 0) throw configError(problems);
+
+  rememberSecretsIn(keys);
+  const config: Config = {
+    path,
+    files: [path, main.envFile ?? []].flat(),
+    queue: keys.queue,
+    listen: keys.listen,
+    patrol: keys.patrol,
+    ledger: keys.ledger ?? null,
+    protect: keys.protect ?? [],
+    maxRepairsPerDay: keys.max_repairs_per_day,
+    pingKey: keys.ping_key ?? null,
+    heartbeat: keys.heartbeat ?? null,
+    claude: claudeSettings(keys.claude, environment),
+    checks,
+    sinks: (keys.alerts ?? []).map((sink) => ({ sink, checks: null })),
+  };
+  return parts.reduce(withPart, config);
+}
+
+export function withPart(config: Config, part: Part): Config {
+  return {
+    ...config,
+    files: [...config.files, ...part.files],
+    protect: [...config.protect, ...part.protect],
+    checks: [...config.checks, ...part.checks],
+    sinks: [...config.sinks, ...part.sinks],
+  };
+}
+
+/** Anything wrong is left in `file.problems`. */
+export function parseProject(file: ConfigFile): Part {
+  const keys = file.parse(section(projectShape(file.fields)), file.values, []);
+  const checks = parseChecks(file, new Map(Object.entries(writtenChecks(file))), {
+    ledger: keys?.ledger ?? null,
+    hasBuiltIns: false,
+  });
+  rememberSecretsIn(keys);
+  return {
+    checks,
+    files: [file.path, file.envFile ?? []].flat(),
+    protect: keys?.protect ?? [],
+    sinks: (keys?.alerts ?? []).map((sink) => ({ sink, checks: checks.map(({ name }) => name) })),
+  };
+}
+
+export function writtenChecks(file: ConfigFile): Record<string, unknown> {
+  return z.record(z.string(), z.unknown()).safeParse(file.values.checks).data ?? {};
+}
+
+function claudeSettings(keys: MainKeys["claude"], { home, env }: Environment): ClaudeSettings | null {
+  if (keys === false) return null;
+  return {
+    dir: keys?.dir ?? resolve(expandHome(env.CLAUDE_CONFIG_DIR || join(home, ".claude"), home)),
+    frustration: {
+      phrases: keys?.frustration?.phrases,
+      extraPhrases: keys?.frustration?.extra_phrases ?? [],
+    },
+  };
+}
+
+function rememberSecretsIn(value: unknown): void {
+  if (value instanceof Secret) rememberSecrets([value.reveal()]);
+  else if (typeof value === "object" && value !== null) Object.values(value).forEach(rememberSecretsIn);
+}

@@ -1,0 +1,52 @@
+import type { z } from "zod";
+import { EXIT, UserError } from "../model/errors.ts";
+import { plural } from "../model/text.ts";
+
+export type KeyPath = readonly PropertyKey[];
+
+export interface ConfigProblem {
+  /** A file's path, or the name of a flag or an environment variable. */
+  file: string;
+  line?: number;
+  message: string;
+}
+
+export function configError(problems: ConfigProblem[]): UserError {
+  const lines = problems
+    .toSorted((a, b) => a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0))
+    .map(({ file, line, message }) => `  ${file}${line === undefined ? "" : `:${line}`}: ${message}`);
+  return new UserError(
+    EXIT.usage,
+    [`${plural(problems.length, "error")} in the configuration`, ...lines].join("\n"),
+  );
+}
+
+/** Says each of zod's complaints in a user's words, with the key that it is about. */
+export function describeIssue(
+  issue: z.core.$ZodIssue,
+  parent: KeyPath,
+): { path: KeyPath; message: string }[] {
+  const path = [...parent, ...issue.path];
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.map((key) => ({ path: [...path, key], message: `unknown key; ${issue.message}` }));
+  }
+  if (issue.code === "invalid_union") {
+    // The branch of the right type is the one that the user meant.
+    const meant = issue.errors.find((branch) => !branch.some(isWrongType));
+    if (meant) return meant.flatMap((inner) => describeIssue(inner, path));
+    if (issue.message === "Invalid input")
+      return issue.errors
+        .slice(-1)
+        .flat()
+        .flatMap((inner) => describeIssue(inner, path));
+  }
+  const message = issue.message.replace(
+    /^Invalid discriminator value\. Expected (.*)$/,
+    (_all, kinds: string) => `allowed values: ${kinds.replaceAll("'", "").replaceAll(" | ", ", ")}`,
+  );
+  return [{ path, message: message.replace(/^Invalid input: /, "").replace(/^Too (?:small|big): /, "") }];
+}
+
+function isWrongType(issue: z.core.$ZodIssue): boolean {
+  return issue.path.length === 0 && ["invalid_type", "invalid_value", "invalid_union"].includes(issue.code);
+}

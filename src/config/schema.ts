@@ -1,0 +1,135 @@
+import { z } from "zod";
+import { sinkSchema } from "../alerts/registry.ts";
+import type { CheckKind } from "../checks/kind.ts";
+import { type Condition, conditionSchema } from "../checks/when.ts";
+import { messageOf } from "../model/errors.ts";
+import {
+  duration,
+  type Fields,
+  linearPattern,
+  oneOrMany,
+  secret,
+  secretUrl,
+  section,
+  severity,
+  text,
+} from "../model/fields.ts";
+import type { PathPattern } from "../model/path-pattern.ts";
+import { Secret } from "../model/secret.ts";
+import type { Severity } from "../model/verdict.ts";
+import { type RepairSpec, repairSchema } from "../repair/registry.ts";
+import { parseCron } from "../schedulers/cron.ts";
+import type { Address, Config, ConfiguredSink } from "./config.ts";
+
+export interface CommonCheckKeys {
+  kind: string;
+  severity?: Severity;
+  for?: number;
+  when?: Condition;
+  depends_on?: string[];
+  repair?: RepairSpec;
+}
+
+/** What a project's `tailmend.yaml` may hold. Checks are parsed one by one, by their kind. */
+export interface ProjectKeys {
+  env_file?: string;
+  ledger?: string;
+  protect?: PathPattern[] | null;
+  checks?: Record<string, unknown> | null;
+  alerts?: ConfiguredSink["sink"][] | null;
+}
+
+export interface MainKeys extends ProjectKeys {
+  queue: Config["queue"];
+  listen: Config["listen"];
+  patrol: string;
+  include?: string[] | null;
+  max_repairs_per_day: number;
+  ping_key?: Secret;
+  heartbeat?: Secret;
+  claude?: false | { dir?: string; frustration?: { phrases?: string[]; extra_phrases?: string[] } } | null;
+}
+
+const QUEUE_HINT = "allowed values: auto, embedded, or a redis:// or rediss:// URL";
+
+export const queueSchema: z.ZodType<Config["queue"]> = z
+  .string({ error: QUEUE_HINT })
+  .transform((value, context) => {
+    const word = value.toLowerCase();
+    if (word === "auto" || word === "embedded") return word;
+    if (/^rediss?:\/\/./.test(value) && URL.canParse(value)) return new Secret(value);
+    context.addIssue(QUEUE_HINT);
+    return z.NEVER;
+  });
+
+const LISTEN_HINT = "expected HOST:PORT, such as 127.0.0.1:7425, or false";
+
+export const listenSchema: z.ZodType<Address | false> = z
+  .union([z.string(), z.number(), z.literal(false)], { error: LISTEN_HINT })
+  .transform((value, context) => {
+    if (String(value) === "false") return false;
+    const [, ipv6, name, port] = /^(?:(?:\[([\da-f:]+)\]|([\w.-]+)):)?(\d{1,5})$/i.exec(String(value)) ?? [];
+    if (Number(port) <= 65535) return { host: ipv6 ?? name ?? "127.0.0.1", port: Number(port) };
+    context.addIssue(LISTEN_HINT);
+    return z.NEVER;
+  });
+
+const cron = text.superRefine((value, context) => {
+  try {
+    parseCron(value);
+  } catch (error) {
+    context.addIssue(messageOf(error));
+  }
+});
+
+type Shape<Keys> = { [Key in keyof Keys]-?: z.ZodType<Keys[Key]> };
+
+export function projectShape(fields: Fields): Shape<ProjectKeys> {
+  return {
+    ledger: fields.path.optional().describe("The Markdown ledger. By default it is in the state folder"),
+    env_file: fields.path.optional().describe("NAME=value lines for ${NAME}; never passed on to commands"),
+    protect: oneOrMany(fields.pathPattern).nullish().describe("Paths that no repair may touch"),
+    checks: z
+      .record(z.string(), z.unknown(), {
+        error: "expected checks by name, such as `backup: { kind: job, … }`",
+      })
+      .nullish(),
+    alerts: z.array(sinkSchema(fields), { error: "expected a list, with `- ` before each sink" }).nullish(),
+  };
+}
+
+export function mainShape(fields: Fields): Shape<MainKeys> {
+  const phrases = z.array(linearPattern).optional();
+  const claude = section({
+    dir: fields.path.optional(),
+    frustration: section({ phrases, extra_phrases: phrases }).optional(),
+  });
+  return {
+    queue: queueSchema.default("auto").describe("auto, embedded, or a Redis URL"),
+    listen: listenSchema.prefault("127.0.0.1:7425").describe("HOST:PORT of the dashboard, or false"),
+    patrol: cron.default("30 8 * * *").describe("The cron schedule of the full round"),
+    include: oneOrMany(fields.path)
+      .nullish()
+      .describe("Projects' own tailmend.yaml files, trusted like scripts"),
+    max_repairs_per_day: z.int().min(0).default(3),
+    ping_key: secret.optional().describe("The KEY in /ping/KEY/CHECK"),
+    heartbeat: secretUrl.optional().describe("Pinged every minute while tailmend itself works"),
+    claude: z
+      .union([z.literal(false), claude])
+      .nullish()
+      .describe("false switches the Claude Code checks off"),
+    ...projectShape(fields),
+  };
+}
+
+export function checkShape(name: string, kind: CheckKind<unknown>, fields: Fields): Shape<CommonCheckKeys> {
+  return {
+    kind: z.literal(name),
+    ...kind.shape(fields),
+    severity: severity.optional().describe("S1 stopped, S2 degraded, S3 minor"),
+    for: duration.optional().describe("How long it must be red before an incident opens"),
+    when: conditionSchema(fields).optional().describe("While this is false the check is skipped"),
+    depends_on: oneOrMany(text).optional().describe("While one of these checks is red, only that one alerts"),
+    repair: repairSchema(fields).optional(),
+  };
+}

@@ -1,0 +1,60 @@
+// The ledger as a file for people. The store holds the entries; the file is only ever appended to.
+import { appendFileSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { oneLine, printable } from "../model/text.ts";
+import { formatTime } from "../model/time.ts";
+import { type LedgerEntry, markLedgerWritten, unwrittenLedger } from "../store/ledger.ts";
+import type { Store } from "../store/store.ts";
+import { bySection } from "./sections.ts";
+
+export interface LedgerFiles {
+  main: string;
+  /** By check, for projects that keep a ledger of their own as well. */
+  byCheck: Map<string, string>;
+}
+
+/** The caller holds the `ledger` lock. Entries are marked afterwards, so a failure loses none. */
+export function appendToLedgerFiles(store: Store, files: LedgerFiles): void {
+  const entries = unwrittenLedger(store);
+  if (entries.length === 0) return;
+  for (const path of new Set([...files.byCheck.values(), files.main])) {
+    const own = entries.filter(({ check }) => path === files.main || files.byCheck.get(check ?? "") === path);
+    if (own.length === 0) continue;
+    mkdirSync(dirname(path), { recursive: true });
+    appendFileSync(path, ledgerMarkdown(own), { mode: 0o600 });
+  }
+  markLedgerWritten(
+    store,
+    entries.map(({ id }) => id),
+  );
+}
+
+export function ledgerMarkdown(entries: LedgerEntry[]): string {
+  const sections = bySection(entries)
+    .filter((each) => each.entries.length > 0)
+    .map(({ section, title, entries: own }) => {
+      const items =
+        section === "no_anomaly"
+          ? [`- ${own.map(({ check }) => asText(check ?? "")).join(", ")}`]
+          : own.map(item);
+      return `### ${title} (${own.length})\n\n${items.join("\n")}\n\n`;
+    });
+  return `## ${formatTime(entries.at(-1)?.at ?? 0)}\n\n${sections.join("")}`;
+}
+
+function item({ check, text, repair, costUsd }: LedgerEntry): string {
+  const [first = "", ...rest] = printable(text).trim().split("\n");
+  const facts = [repair, costUsd ? `$${costUsd.toFixed(2)}` : null].filter(Boolean).join(", ");
+  const subject = check ? `**${asText(check)}**${facts && ` (${facts})`}: ` : "";
+  // Further lines become an indented code block, which no text can break out of.
+  const block = rest.length > 0 ? `\n\n${rest.map((line) => `      ${line}`.trimEnd()).join("\n")}\n` : "";
+  return `- ${subject}${asText(first)}${block}`;
+}
+
+/** An underscore inside a word means nothing in Markdown, so names stay easy to search for. */
+function asText(text: string): string {
+  return oneLine(text).replace(
+    /[\\`*[\]<~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#>+-]|(?<=^\d+)[.)]/gu,
+    "\\$&",
+  );
+}
