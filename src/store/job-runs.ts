@@ -22,8 +22,6 @@ export interface RunEvent {
 }
 
 export interface RunEnd extends RunEvent {
-  /** For when the start could not be recorded. */
-  startedAt?: number;
   ok: boolean;
   summary: string;
   /** Already redacted. */
@@ -46,15 +44,13 @@ export function recordRunStart(store: Store, event: RunEvent, owner?: { host: st
 }
 
 export function recordRunEnd(store: Store, end: RunEnd): void {
-  const { check, runId, at, startedAt = null, ok, summary, output } = end;
+  const { check, runId, at, ok, summary, output } = end;
   store.write(() => {
     if (hasJustEnded(store, end)) return;
     const id =
       openRun(store, end) ??
-      store.run(
-        "INSERT INTO job_runs (check_name, run_id, started_at, ended_at) VALUES (?, ?, ?, ?)",
-        ...[check, runId, startedAt, at],
-      ).lastInsertRowid;
+      store.run("INSERT INTO job_runs (check_name, run_id, ended_at) VALUES (?, ?, ?)", ...[check, runId, at])
+        .lastInsertRowid;
     store.run(
       "UPDATE job_runs SET ended_at = ?, ok = ?, summary = ?, output = coalesce(nullif(?, ''), output) WHERE id = ?",
       ...[at, Number(ok), summary, output, id],

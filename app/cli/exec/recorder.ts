@@ -1,0 +1,42 @@
+// The process that writes one run of `tailmend exec` to the store.
+import { messageOf } from "../../../src/model/errors.ts";
+import { oneLine } from "../../../src/model/text.ts";
+import type { EndMessage, RecorderMessage, RecorderReply, StartMessage } from "./messages.ts";
+
+const KILLED = "ended without a result: tailmend exec was killed";
+
+const ending = new Promise<EndMessage>((resolve) => {
+  process.on("message", (message: RecorderMessage) => {
+    if (message.type === "start")
+      void record(message).finally(() => process.connected && process.disconnect());
+    else resolve(message);
+  });
+  process.once("disconnect", () =>
+    resolve({ type: "end", at: Date.now(), ok: false, summary: KILLED, output: new Uint8Array() }),
+  );
+});
+
+// A supervisor that stops the job signals every process of it, and that ending is to be recorded.
+process.on("SIGTERM", () => {});
+
+function reply(message: RecorderReply): Promise<unknown> {
+  return new Promise((resolve) => process.send?.(message, undefined, {}, resolve));
+}
+
+async function record(start: StartMessage): Promise<void> {
+  try {
+    // Loaded here, so that even a broken installation ends in a warning.
+    const { configurationProblem, recordRun } = await import("./run-record.ts");
+    const problem = configurationProblem(start);
+    await reply({ type: "ready" });
+    await recordRun(start, ending);
+    if (problem) await reply({ type: "warning", text: oneLine(problem) });
+  } catch (error) {
+    // Said only once the job is over, so as not to break into its output.
+    await ending;
+    await reply({
+      type: "warning",
+      text: `this run was not recorded (${oneLine(messageOf(error))}); run tailmend doctor`,
+    });
+  }
+}

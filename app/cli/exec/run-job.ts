@@ -1,0 +1,48 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { constants } from "node:os";
+import { codeOf, messageOf } from "../../../src/model/errors.ts";
+import { exitWords, signalWords } from "../../../src/schedulers/exit-words.ts";
+import { tapOutput } from "./output-tap.ts";
+
+export interface JobEnding {
+  /** As a shell would give it: 128 plus a signal, 127 for a missing program, 126 for one that cannot run. */
+  exitCode: number;
+  summary: string;
+  endedAt: number;
+  /** The end of what it printed, not yet redacted. */
+  output: Uint8Array;
+}
+
+const FORWARDED: NodeJS.Signals[] = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"];
+
+/** Runs a job with this process's input, output, environment and signals. Never throws. */
+export async function runJob(program: string, args: string[]): Promise<JobEnding> {
+  const tap = tapOutput();
+  let child: ChildProcess | undefined;
+  const forward = (signal: NodeJS.Signals): void => void child?.kill(signal);
+  for (const signal of FORWARDED) process.on(signal, forward);
+  const ending = await new Promise<Pick<JobEnding, "exitCode" | "summary">>((resolve, reject) => {
+    child = spawn(program, args, { stdio: ["inherit", ...tap.stdio] });
+    tap.follow(child);
+    child.on("error", (error) => child?.pid === undefined && reject(error));
+    child.once("exit", (code, signal) => {
+      const number = signal && constants.signals[signal];
+      resolve(
+        number
+          ? { exitCode: 128 + number, summary: signalWords(number) }
+          : { exitCode: code ?? 1, summary: exitWords(code ?? 1) },
+      );
+    });
+  }).catch((error) => {
+    const missing = codeOf(error) === "ENOENT";
+    const cause = missing
+      ? "command not found"
+      : codeOf(error) === "EACCES"
+        ? "permission denied"
+        : messageOf(error);
+    process.stderr.write(`tailmend: ${program}: ${cause}\n`);
+    return { exitCode: missing ? 127 : 126, summary: `could not start: ${cause}` };
+  });
+  const endedAt = Date.now();
+  return { ...ending, endedAt, output: await tap.finish() };
+}

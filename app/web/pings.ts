@@ -1,0 +1,66 @@
+// The ping protocol of Healthchecks: /KEY/CHECK, then /start, /fail, /log or an exit status.
+import { createHash, timingSafeEqual } from "node:crypto";
+import { Hono } from "hono";
+import { outputTail } from "../../src/checks/job/output-tail.ts";
+import type { Secret } from "../../src/model/secret.ts";
+import { exitWords } from "../../src/schedulers/exit-words.ts";
+import { type RunEvent, recordRunEnd, recordRunOutput, recordRunStart } from "../../src/store/job-runs.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+
+const BODY_LIMIT = 100_000;
+const UUID = /^[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
+const ACTION = /^(?:start|fail|log|\d+|)$/;
+
+export function pingRoutes(runtime: Runtime): Hono {
+  const paths = ["/:key/:check", "/:key/:check/", "/:key/:check/:action"];
+  return new Hono()
+    .on(["GET", "POST", "PUT"], paths, async (context) => {
+      const { key = "", check = "", action = "" }: Record<string, string> = context.req.param();
+      const { pingKey, checks } = runtime.config;
+      const isJob = checks.some(({ name, kind }) => name === check && kind === "job");
+      if (!isKey(key, pingKey) || !isJob || !ACTION.test(action)) return context.text("not found", 404);
+      if (Number(action) > 255) return context.text("an exit status is at most 255", 400);
+      const runId = context.req.query("rid")?.toLowerCase() ?? null;
+      if (runId !== null && !UUID.test(runId)) return context.text("rid must be a UUID", 400);
+
+      const output = outputTail(await cappedBody(context.req.raw));
+      record(runtime, { check, runId, at: runtime.clock.now() }, action, output);
+      runtime.dispatch();
+      return context.text("OK", 200, { "Ping-Body-Limit": String(BODY_LIMIT), "Cache-Control": "no-store" });
+    })
+    .all("*", (context) => context.text("not found", 404));
+}
+
+/** Hashes are compared, so that neither the key's length nor its content shows in the time taken. */
+function isKey(given: string, key: Secret | null): boolean {
+  const hash = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return key !== null && timingSafeEqual(hash(given), hash(key.reveal()));
+}
+
+async function cappedBody({ body }: Request): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  // Not cancelled, since that would close the connection before the answer is sent.
+  for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > BODY_LIMIT) return withoutLastWord(Buffer.concat(chunks, BODY_LIMIT));
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Half a secret would not be recognised as one. */
+function withoutLastWord(cut: Buffer): Buffer {
+  return cut.subarray(0, Math.max(cut.lastIndexOf(" "), cut.lastIndexOf("\n"), 0));
+}
+
+function record({ store }: Runtime, event: RunEvent, action: string, output: string): void {
+  if (action === "start") recordRunStart(store, event);
+  else if (action === "log") recordRunOutput(store, event, output);
+  else if (action === "fail")
+    recordRunEnd(store, { ...event, output, ok: false, summary: "reported a failure" });
+  else {
+    const summary = action === "" ? "reported success" : exitWords(Number(action));
+    recordRunEnd(store, { ...event, output, summary, ok: Number(action) === 0 });
+  }
+}

@@ -1,0 +1,59 @@
+// Proof of work: what a job leaves behind when it has really done something.
+import { type PathPattern, patternText } from "../../model/path-pattern.ts";
+import { plural } from "../../model/text.ts";
+import { MINUTE } from "../../model/time.ts";
+import { type FoundFile, walk } from "../../watch/find-files.ts";
+import type { CheckContext } from "../kind.ts";
+import type { JobSpec } from "./spec.ts";
+import { lastAnsweredConversation } from "./transcript-proof.ts";
+
+export interface Proof {
+  kind: "output" | "transcript";
+  /** When the newest was made. Undefined if there is none. */
+  at?: number;
+  path: string;
+  bytes?: number;
+  /** Something newer that does not count, and why. */
+  rejected?: { path: string; why: string };
+}
+
+/** A file may be written while the check looks, or by a server whose clock is a little ahead. */
+const CLOCK_SKEW = MINUTE;
+
+/** Throws if it cannot look. */
+export function proofsOfWork(spec: JobSpec, context: CheckContext): Proof[] {
+  return [
+    ...(spec.output ? [outputProof(spec.output, spec.min_size ?? 0, context.now)] : []),
+    ...(spec.transcript
+      ? [
+          {
+            kind: "transcript" as const,
+            path: spec.transcript,
+            at: lastAnsweredConversation(spec.transcript, context),
+          },
+        ]
+      : []),
+  ];
+}
+
+function outputProof(pattern: PathPattern, minSize: number, now: number): Proof {
+  const newest: { usable?: FoundFile; small?: FoundFile; future?: FoundFile } = {};
+  for (const file of walk(pattern)) {
+    if ("cause" in file) throw new Error(`cannot look at ${file.path}: ${file.cause}`);
+    const { mtimeMs, size } = file.stats;
+    const sort = mtimeMs > now + CLOCK_SKEW ? "future" : size < minSize ? "small" : "usable";
+    if (mtimeMs >= (newest[sort]?.stats.mtimeMs ?? mtimeMs)) newest[sort] = file;
+  }
+  const { usable, small, future } = newest;
+  if (future && !usable) throw new Error(`cannot tell: ${future.path} is dated after the time being judged`);
+  const isNewer = small && small.stats.mtimeMs > (usable?.stats.mtimeMs ?? 0);
+  return {
+    kind: "output",
+    at: usable && Math.min(Math.floor(usable.stats.mtimeMs), now),
+    path: usable?.path ?? patternText(pattern),
+    bytes: usable?.stats.size,
+    rejected: isNewer
+      ? { path: small.path, why: `only ${plural(small.stats.size, "byte")} (min_size ${minSize})` }
+      : undefined,
+  };
+}
