@@ -9,6 +9,7 @@ import {
   storedSinks,
 } from "../store/sinks.ts";
 import type { Store } from "../store/store.ts";
+import { threadsOf } from "../store/threads.ts";
 import type { Channel } from "./channel.ts";
 import { channelOf, type Sink, sinkLabel } from "./registry.ts";
 
@@ -67,15 +68,19 @@ export function registerSinks(store: Store, subscriptions: Subscription[], origi
 }
 
 function predecessor(store: Store, heir: Omit<Outlet, "id">, vanished: StoredSink[]): StoredSink | undefined {
+  const subjects = ({ id }: StoredSink): string[] => [
+    ...unsentChecks(store, id),
+    ...threadsOf(store, id).map(({ check }) => check),
+  ];
   const candidates = vanished.filter(
-    (old) => old.kind === heir.sink.kind && unsentChecks(store, old.id).every((check) => covers(heir, check)),
+    (old) => old.kind === heir.sink.kind && subjects(old).every((check) => covers(heir, check)),
   );
   return (
     candidates.find((old) => old.label === heir.label) ?? candidates.find((old) => old.state !== "removed")
   );
 }
 
-export function covers({ checks }: Subscription, check: string): boolean {
+function covers({ checks }: Subscription, check: string): boolean {
   return checks === null || checks.includes(check);
 }
 

@@ -23,10 +23,6 @@ export function fencedMarkup(escapes: Pick<Markup, "prose" | "code">): Markup {
   };
 }
 
-export function escapeEntities(text: string): string {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-}
-
 /** A zero-width space, which also protects a chat that the message is forwarded to. */
 function disarmMentions(text: string): string {
   return text.replace(/@(?=everyone|here|channel|all\b|[!&]?\d+>)/gi, "@\u200b");

@@ -2,12 +2,13 @@
 import { tmpdir } from "node:os";
 import { z } from "zod";
 import { section } from "../../model/fields.ts";
+import { escapeEntities } from "../../model/markup.ts";
 import { oneLine, shorten } from "../../model/text.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Channel } from "../channel.ts";
 import { chatChannel } from "../chat/channel.ts";
 import type { Message } from "../chat/compose.ts";
-import { escapeEntities, PLAIN } from "../chat/markup.ts";
+import { PLAIN } from "../chat/markup.ts";
 import { sinkSettings } from "../settings.ts";
 
 export const desktopSchema = section({ kind: z.literal("desktop"), ...sinkSettings() });

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { secretUrl, section } from "../../model/fields.ts";
+import { escapeEntities } from "../../model/markup.ts";
 import type { Channel } from "../channel.ts";
 import { chatChannel } from "../chat/channel.ts";
-import { escapeEntities, fencedMarkup } from "../chat/markup.ts";
+import { fencedMarkup } from "../chat/markup.ts";
 import { call, outcomeOf, replyText } from "../http.ts";
 import { sinkSettings } from "../settings.ts";
 
