@@ -1,0 +1,130 @@
+import { basename } from "node:path";
+import type { Trial } from "../../model/check.ts";
+import { patternText } from "../../model/path-pattern.ts";
+import { plural } from "../../model/text.ts";
+import { earliest, formatDuration, formatTime, isoTime } from "../../model/time.ts";
+import type { Evidence, Finding } from "../../model/verdict.ts";
+import {
+  activitySince,
+  type ErrorGroup,
+  errorGroups,
+  errorsByStream,
+  nextErrorAfter,
+  type StreamActivity,
+} from "../../store/log-events.ts";
+import { type SourceProblem, sourceStatus } from "../../store/sources.ts";
+import { type CheckContext, type CheckKind, EVIDENCE_LIMIT } from "../kind.ts";
+import { judgeRepair, type Recovery, RUN_SETTLES, recoveries } from "./later-runs.ts";
+import { type LogSpec, logShape } from "./spec.ts";
+
+/** A busy log's count falls all the time. Its value is refreshed no more often than this. */
+const REFRESH = 10_000;
+
+export const logCheck: CheckKind<LogSpec> = {
+  shape: logShape,
+  traits: ({ path, match, ignore, encoding, timezone, window }) => ({
+    watches: [],
+    outputs: [path],
+    tails: { kind: "log", files: path, rules: { match, ignore, encoding, timezone } },
+    window,
+  }),
+  evaluate,
+  trial,
+};
+
+function evaluate(spec: LogSpec, context: CheckContext): Finding {
+  const { store, now, source = "" } = context;
+  const status = sourceStatus(store, source);
+  const span = { source, from: now - spec.window, to: now };
+  const failing = errorsByStream(store, span);
+  const value = failing.reduce((sum, { count }) => sum + count, 0);
+  const groups = errorGroups(store, span, EVIDENCE_LIMIT[context.depth]);
+  const activity = activitySince(store, source, span.from);
+  const recovered = recoveries(store, failing, activity, now);
+  const problems = status?.problems ?? [];
+  const notes = readingNotes(spec, groups, activity);
+  const count = `${plural(value, "error record")} in ${formatDuration(spec.window)} (max ${spec.max})`;
+  const oldestLeaves = earliest(...failing.map(({ first }) => first + spec.window));
+  const counted = {
+    value,
+    limit: spec.max,
+    evidence: [...problems.map(({ path, cause }) => ({ path, text: cause })), ...groups.map(evidenceOf)],
+    dueAt: earliest(
+      oldestLeaves && value > spec.max + 100 ? Math.max(oldestLeaves, now + REFRESH) : oldestLeaves,
+      nextErrorAfter(store, source, now),
+    ),
+    ...(value > 0 && { lastEventAt: Math.max(...failing.map(({ last }) => last)) }),
+    ...(recovered.length > 0 && { recovered: recovered.map(describeRecovery) }),
+  };
+
+  // What could not be read can only add errors, so a count that is already too high stands.
+  if (value > spec.max) {
+    const overtaken = recovered.reduce((sum, each) => sum + each.count, 0) === value;
+    const settling = activity.map(({ written }) => written + RUN_SETTLES).filter((time) => time > now);
+    return {
+      ...counted,
+      state: "red",
+      reason: [count, ...problems.slice(0, 1).map(describeProblem), ...notes].join("; "),
+      // A repair on probation is judged once its run has gone quiet.
+      dueAt: earliest(counted.dueAt, ...settling),
+      ...(overtaken && { overtaken, severity: "S3" }),
+      advice: overtaken
+        ? `A later run logged no error, so nothing needs repair. The check clears when these are ${formatDuration(spec.window)} old.`
+        : "Fix the cause or, if these lines are harmless, add a pattern for them to `ignore`.",
+    };
+  }
+  const [problem] = problems;
+  if (problem) {
+    const others = problems.length > 1 ? ` (and ${plural(problems.length - 1, "other")})` : "";
+    return {
+      ...counted,
+      state: "unknown",
+      reason: describeProblem(problem) + others,
+      advice: "Make it readable, or narrow `path` so that it matches only the logs.",
+    };
+  }
+  if (!status) return { state: "unknown", reason: "the log has not been read yet", evidence: [] };
+  if (status.files === 0 && value === 0 && activity.length === 0) {
+    return {
+      state: "unknown",
+      reason: `no file matches ${patternText(spec.path)}`,
+      evidence: [],
+      advice: "Correct `path`. If the log exists only at times, add `when: { exists: PATH }` to this check.",
+    };
+  }
+  return { ...counted, state: "ok", reason: [count, ...notes].join("; ") };
+}
+
+function trial(spec: LogSpec, since: number, { store, now, source = "" }: CheckContext): Trial {
+  const failing = errorsByStream(store, { source, from: since - spec.window, to: since });
+  const judged = judgeRepair(store, source, spec, { since, now, failing });
+  const problem = sourceStatus(store, source)?.problems[0];
+  return problem && judged.result === "passed"
+    ? { result: "unproven", reason: describeProblem(problem) }
+    : judged;
+}
+
+function evidenceOf({ text, path, line, count, first, last }: ErrorGroup): Evidence {
+  return { path, line, text, count, first: isoTime(first), last: isoTime(last) };
+}
+
+function describeProblem({ path, cause }: SourceProblem): string {
+  return `cannot read ${path}: ${cause}`;
+}
+
+function describeRecovery({ path, count, last, goodAt }: Recovery): string {
+  return `${plural(count, "error record")} in ${basename(path)} until ${formatTime(last)}; a later run logged none (${formatTime(goodAt)})`;
+}
+
+/** Whatever makes the count less than certain. */
+function readingNotes(spec: LogSpec, groups: ErrorGroup[], activity: StreamActivity[]): string[] {
+  const doubt = groups.find((group) => group.doubt !== null)?.doubt;
+  const garbled = activity.find(({ garbledLine }) => garbledLine !== null);
+  const oversized = activity.reduce((sum, { oversizedLines }) => sum + oversizedLines, 0);
+  return [
+    doubt && `dated by the file's time, since ${doubt}`,
+    garbled &&
+      `line ${garbled.garbledLine} of ${basename(garbled.path)} is not ${spec.encoding}: set \`encoding\``,
+    oversized > 0 && `${plural(oversized, "line")} skipped as too long`,
+  ].filter((note) => typeof note === "string");
+}

@@ -1,0 +1,85 @@
+// What a log's later lines say about its errors. A log does not mark its runs, so they are told apart by time.
+import type { Trial } from "../../model/check.ts";
+import { formatNumber, plural } from "../../model/text.ts";
+import { formatDuration, MINUTE } from "../../model/time.ts";
+import {
+  activitySince,
+  countWrittenAfter,
+  errorBefore,
+  type StreamActivity,
+  type StreamErrors,
+} from "../../store/log-events.ts";
+import type { Store } from "../../store/store.ts";
+import { unrotatedPath } from "../../watch/rotation.ts";
+import type { LogSpec } from "./spec.ts";
+
+/** Lines closer together than this may be from one run. */
+const BETWEEN_RUNS = 5 * MINUTE;
+/** A run that has logged nothing for this long is taken to be over. */
+export const RUN_SETTLES = MINUTE;
+
+export interface Recovery {
+  path: string;
+  count: number;
+  last: number;
+  goodAt: number;
+}
+
+/** A log and its rotated or dated copies have one writer. Another log's good lines prove nothing. */
+function logName(path: string): string {
+  return unrotatedPath(path) ?? path;
+}
+
+/** The logs that went on without an error, for about as long as their errors had been apart. */
+export function recoveries(
+  store: Store,
+  failing: StreamErrors[],
+  activity: StreamActivity[],
+  now: number,
+): Recovery[] {
+  const newestFirst = failing.toSorted((a, b) => b.last - a.last);
+  return [...new Set(newestFirst.map(({ path }) => logName(path)))].flatMap((name) => {
+    const streams = newestFirst.filter(({ path }) => logName(path) === name);
+    const [newest] = streams;
+    if (!newest) return [];
+    const { path, last } = newest;
+    const earlier = streams.map(({ stream }) => errorBefore(store, stream, last - BETWEEN_RUNS) ?? 0);
+    const previous = Math.max(...earlier);
+    const apart = previous >= Math.min(...streams.map(({ first }) => first)) ? last - previous : 0;
+    const goodAt = Math.max(
+      ...activity.filter((log) => logName(log.path) === name && log.at <= now).map(({ at }) => at),
+    );
+    const count = streams.reduce((sum, stream) => sum + stream.count, 0);
+    return goodAt - last >= Math.max(BETWEEN_RUNS, 0.9 * apart) ? [{ path, count, last, goodAt }] : [];
+  });
+}
+
+/** `failing` are the logs that held errors before the repair: one of those must have been written since. */
+export function judgeRepair(
+  store: Store,
+  source: string,
+  { window, max }: LogSpec,
+  { since, now, failing }: { since: number; now: number; failing: StreamErrors[] },
+): Trial {
+  // A stamp may be cut to the minute, so the file's own time settles what came after the repair.
+  const from = Math.max(since - MINUTE, now - window);
+  const errors = countWrittenAfter(store, { source, from, to: now }, since);
+  const elapsed = Math.min(window, Math.max(1, now - since));
+  const value = Math.round((10 * errors * window) / elapsed) / 10;
+  const seen = `${plural(errors, "error record")} in the ${formatDuration(now - since)} since the repair`;
+  if (errors > max) return { result: "failed", reason: `${seen} (max ${max})`, value };
+
+  const names = new Set(failing.map(({ path }) => logName(path)));
+  const later = activitySince(store, source, since).filter(
+    (log) =>
+      log.written > since && log.at > since - MINUTE && (names.size === 0 || names.has(logName(log.path))),
+  );
+  if (later.length === 0) return { result: "unproven", reason: "nothing has been logged since the repair" };
+  const longEnough = elapsed >= window / 4;
+  if (!longEnough && !later.some((log) => log.finished || now - log.written >= RUN_SETTLES)) {
+    return { result: "unproven", reason: "the first run since the repair is still logging" };
+  }
+  const reason = `${seen}: a rate of ${formatNumber(value)} in ${formatDuration(window)} (max ${max})`;
+  if (value <= max) return { result: "passed", reason, value };
+  return { result: longEnough ? "failed" : "unproven", reason, value };
+}
