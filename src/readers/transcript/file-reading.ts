@@ -18,6 +18,9 @@ export interface FileReading {
   damage(key: string, cause: string, position: LinePosition): void;
 }
 
+/** In the name of the folder where a repairer works. A repair's own run never feeds the metrics. */
+const REPAIR_STAGE = "tailmend-stage-";
+
 const LONGEST = { session: 200, version: 40, path: 4096 };
 
 export function startFileReading(
@@ -34,7 +37,9 @@ export function startFileReading(
   /** A line with no time of its own takes that of the record before it. */
   const time = (): number => memory.at ?? Math.floor(mtime);
 
-  const emit = (found: FoundEvent): void =>
+  const emit = (found: FoundEvent): void => {
+    const project = memory.project ?? folder;
+    if (project.includes(REPAIR_STAGE)) return;
     keep({
       kind: found.kind,
       id: found.id,
@@ -42,7 +47,7 @@ export function startFileReading(
       offset: found.offset ?? position.offset,
       line: found.line ?? position.line,
       session: memory.session ?? fileName,
-      project: memory.project ?? folder,
+      project,
       tool: found.tool,
       hook: found.hook,
       model: found.model,
@@ -50,6 +55,7 @@ export function startFileReading(
       tokens: found.tokens,
       text: found.text,
     });
+  };
 
   /** Returns whether the fields that all records share are well formed. */
   const remember = ({ timestamp, sessionId, version, cwd, uuid }: JsonObject): boolean => {
@@ -67,7 +73,7 @@ export function startFileReading(
 
   return {
     memory,
-    record({ record, text }, where) {
+    record({ record, text }, where): Understanding {
       const read = RECORD_READERS.get(record.type);
       if (!read) {
         if (BOOKKEEPING_TYPES.has(record.type)) return "neutral";
@@ -80,7 +86,7 @@ export function startFileReading(
       if (reading.misshapen) return "misshapen";
       return CONVERSATION_TYPES.has(record.type) ? "recognised" : "neutral";
     },
-    damage(key, cause, where) {
+    damage(key, cause, where): void {
       emit({ kind: EVENT.damagedLine, id: hashOf(`damage ${fileName} ${key}`), text: cause, ...where });
     },
   };

@@ -86,14 +86,14 @@ export function createTranscriptReader(
   };
 
   return {
-    lines(block) {
+    lines(block): number {
       if (block.bytes.length === 0) return 0;
       return utf16 ? utf16Lines(utf16.decode(block.bytes), block) : utf8Lines(block);
     },
-    oversized({ offset, line }, length) {
+    oversized({ offset, line }, length): void {
       file.damage(`line ${line}`, `skipped a line of ${formatNumber(length)} bytes`, { offset, line });
     },
-    unfinished({ bytes, offset, line }) {
+    unfinished({ bytes, offset, line }): void {
       // An odd last byte is half of a character, perhaps of the line ending.
       const text = utf16 ? utf16.decode(bytes.subarray(0, bytes.length & ~1)) : bytes.toString("utf8");
       if (readUnfinished(readingWith(file.memory), text, { offset, line }) === "recognised")

@@ -1,0 +1,100 @@
+// Holds one of Claude Code's metrics to a threshold.
+import { statSync } from "node:fs";
+import { z } from "zod";
+import type { Threshold } from "../metrics/backtest.ts";
+import { COUNTED, isCounted } from "../metrics/counted.ts";
+import { judgeTrial } from "../metrics/trial.ts";
+import { type CheckTraits, TRANSCRIPTS, type Trial } from "../model/check.ts";
+import { isMissing } from "../model/errors.ts";
+import { choice, type Fields, positiveDuration, text } from "../model/fields.ts";
+import { COUNTED_METRICS, METRICS } from "../model/metric-names.ts";
+import { parsePathPattern } from "../model/path-pattern.ts";
+import { DAY, MINUTE } from "../model/time.ts";
+import type { Finding } from "../model/verdict.ts";
+import { sourceStatus } from "../store/sources.ts";
+import type { Check } from "./check.ts";
+import type { CheckContext, CheckKind } from "./kind.ts";
+import { countedFinding, loadedFinding, transcriptTrouble } from "./metric-findings.ts";
+
+export type MetricSpec = Threshold;
+
+export const metricCheck: CheckKind<MetricSpec> = {
+  shape: ({ baseDir, home }: Fields): z.ZodRawShape => ({
+    metric: choice(METRICS),
+    max: z
+      .number({ error: "expected a number: the highest value that is still fine" })
+      .min(0, "must be 0 or more"),
+    window: positiveDuration.default(7 * DAY),
+    project: text
+      .transform((written) => ({ written, pattern: parsePathPattern(written, baseDir, home) }))
+      .optional(),
+    tool: text.optional(),
+    hook: text.optional(),
+  }),
+
+  problems: (spec): string[] =>
+    (["tool", "hook"] as const).flatMap((filter) => {
+      const allowed: string[] = COUNTED_METRICS.filter((metric) => COUNTED[metric].owner === filter);
+      if (spec[filter] === undefined || allowed.includes(spec.metric)) return [];
+      return [`${spec.metric} has no ${filter}; \`${filter}\` filters ${allowed.join(", ")}`];
+    }),
+
+  traits: ({ metric, window }): CheckTraits => ({
+    watches: [],
+    tails: { kind: TRANSCRIPTS },
+    metric,
+    ...(isCounted(metric) && { window }),
+  }),
+
+  evaluate: look,
+
+  trial(spec, since, context): Trial {
+    const { store, now } = context;
+    const { metric } = spec;
+    if (!isCounted(metric)) {
+      const { state, reason, value } = look(spec, context);
+      return { result: state === "ok" ? "passed" : state === "red" ? "failed" : "unproven", reason, value };
+    }
+    const trial = judgeTrial(store, { ...spec, metric }, since, now);
+    const behind = sourceStatus(store, TRANSCRIPTS)?.behind ? "transcripts are still being read" : undefined;
+    const doubt = trial.result === "passed" && (behind ?? transcriptTrouble(store)?.reason);
+    return doubt ? { result: "unproven", reason: doubt } : trial;
+  },
+};
+
+export function metricSpecOf(check: Check): MetricSpec | undefined {
+  return check.implementation === metricCheck ? (check.spec as MetricSpec) : undefined;
+}
+
+function look(spec: MetricSpec, context: CheckContext): Finding {
+  const { claude, now } = context;
+  if (!claude) return { state: "skipped", reason: "the configuration says `claude: false`", evidence: [] };
+  if (!exists(claude.dir)) {
+    return {
+      state: "skipped",
+      reason: `no Claude Code folder at ${claude.dir}`,
+      evidence: [],
+      advice:
+        "If it is elsewhere, set CLAUDE_CONFIG_DIR or `claude.dir`. To see tailmend at work without one, run `tailmend demo`.",
+      watches: [{ root: claude.dir }],
+      dueAt: now + MINUTE,
+    };
+  }
+  const { metric } = spec;
+  return isCounted(metric)
+    ? countedFinding({ ...spec, metric }, claude, context)
+    : loadedFinding(metric, spec, claude, context);
+}
+
+/** Throws if it cannot tell, which makes the check unknown. */
+function exists(folder: string): boolean {
+  try {
+    if (statSync(folder).isDirectory()) return true;
+  } catch (error) {
+    if (isMissing(error)) return false;
+    throw error;
+  }
+  throw new Error(
+    `${folder} is not a folder; set CLAUDE_CONFIG_DIR or \`claude.dir\` to Claude Code's folder`,
+  );
+}

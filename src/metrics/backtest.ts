@@ -1,0 +1,111 @@
+// Replays a threshold over the stored history.
+import type { MetricName } from "../model/metric-names.ts";
+import { samplesSince } from "../store/checks.ts";
+import { type Occurrence, occurrences } from "../store/event-sums.ts";
+import type { Store } from "../store/store.ts";
+import { isCounted } from "./counted.ts";
+import { type Day, dayOf, daysOfUse } from "./days.ts";
+import { type Filters, select } from "./filters.ts";
+
+export interface Threshold extends Filters {
+  metric: MetricName;
+  max: number;
+  window: number;
+}
+
+/** The value from this time until the next step. */
+interface Step {
+  at: number;
+  value: number;
+}
+
+export interface Episode {
+  from: number;
+  /** Null while it lasts. */
+  to: number | null;
+  peak: number;
+}
+
+export interface Backtest {
+  /** The start of the history, or null if there is none. */
+  since: number | null;
+  daysOfUse: number;
+  peak: number;
+  episodes: Episode[];
+  timeRed: number;
+  /** Null with no history. */
+  suggested: { max: number; episodes: number } | null;
+}
+
+/** The suggested threshold would have held on this share of the days of use. */
+export const QUIET_SHARE = 0.9;
+
+export function backtest(store: Store, name: string, threshold: Threshold, now: number): Backtest {
+  const { metric, max, window } = threshold;
+  const history = { after: 0, until: now };
+  const steps = isCounted(metric)
+    ? slide(occurrences(store, select(store, metric, threshold, history)), window, now)
+    : samplesSince(store, name, 0).flatMap(({ at, value }) => (value === null ? [] : [{ at, value }]));
+  const days = isCounted(metric) ? daysOfUse(store, history) : daysFrom(steps[0]?.at, now);
+  const peaks = dailyPeaks(steps, days).sort((a, b) => a - b);
+  const suggested = peaks[Math.ceil(QUIET_SHARE * peaks.length) - 1];
+  const episodes = episodesAbove(steps, max);
+  return {
+    since: days[0] ? days[0].after + 1 : null,
+    daysOfUse: days.length,
+    peak: peaks.at(-1) ?? 0,
+    episodes,
+    timeRed: episodes.reduce((sum, { from, to }) => sum + (to ?? now) - from, 0),
+    suggested:
+      suggested === undefined ? null : { max: suggested, episodes: episodesAbove(steps, suggested).length },
+  };
+}
+
+/** The sum over a sliding window, at each moment when it changes. */
+function slide(events: Occurrence[], window: number, now: number): Step[] {
+  const leaving = events.map(({ at, amount }) => ({ at: at + window, amount: -amount }));
+  const changes = [...events, ...leaving.filter(({ at }) => at <= now)].sort((a, b) => a.at - b.at);
+  const steps: Step[] = [];
+  let value = 0;
+  for (const { at, amount } of changes) {
+    value += amount;
+    if (steps.at(-1)?.at === at) steps.pop();
+    steps.push({ at, value });
+  }
+  return steps;
+}
+
+function episodesAbove(steps: Step[], max: number): Episode[] {
+  const episodes: Episode[] = [];
+  for (const { at, value } of steps) {
+    const last = episodes.at(-1);
+    if (last?.to !== null) {
+      if (value > max) episodes.push({ from: at, to: null, peak: value });
+    } else if (value > max) last.peak = Math.max(last.peak, value);
+    else last.to = at;
+  }
+  return episodes;
+}
+
+function dailyPeaks(steps: Step[], days: Day[]): number[] {
+  let next = 0;
+  let value = 0;
+  const highestUntil = (time: number): number => {
+    let peak = value;
+    for (let step = steps[next]; step && step.at <= time; step = steps[++next]) {
+      value = step.value;
+      peak = Math.max(peak, value);
+    }
+    return peak;
+  };
+  return days.map(({ after, until }) => {
+    highestUntil(after);
+    return highestUntil(until);
+  });
+}
+
+function daysFrom(start: number | undefined, now: number): Day[] {
+  const days: Day[] = [];
+  for (let at = start; at !== undefined && at <= now; at = dayOf(at).until + 1) days.push(dayOf(at));
+  return days;
+}

@@ -1,0 +1,27 @@
+import { formatTime } from "../model/time.ts";
+import type { Period } from "../store/event-sums.ts";
+import { firstEventAfter } from "../store/event-totals.ts";
+import type { Store } from "../store/store.ts";
+
+export interface Day extends Period {
+  /** `2026-07-12`. */
+  date: string;
+}
+
+/** The calendar day around a time, in the machine's zone. It need not be 24 hours long. */
+export function dayOf(time: number): Day {
+  const start = new Date(time).setHours(0, 0, 0, 0);
+  const next = new Date(time).setHours(24, 0, 0, 0);
+  return { date: formatTime(time).slice(0, 10), after: start - 1, until: Math.max(time, next - 1) };
+}
+
+/** The days on which any transcript recorded something, cut to the period, oldest first. */
+export function daysOfUse(store: Store, { after, until }: Period): Day[] {
+  const days: Day[] = [];
+  for (let at = firstEventAfter(store, after); at !== undefined && at <= until; ) {
+    const day = dayOf(at);
+    days.push({ date: day.date, after: Math.max(day.after, after), until: Math.min(day.until, until) });
+    at = firstEventAfter(store, day.until);
+  }
+  return days;
+}
