@@ -19,7 +19,6 @@ const SCRIPT = [
   "[pscustomobject]@{ TaskName = $_.TaskName; TaskPath = $_.TaskPath; State = [string]$_.State; Author = $_.Author;",
   "LastRunTime = $info.LastRunTime; NextRunTime = $info.NextRunTime; LastTaskResult = $info.LastTaskResult;",
   "Settings = $_.Settings | Select-Object StartWhenAvailable;",
-  "Actions = @($_.Actions | Select-Object Execute);",
   "Triggers = @($_.Triggers | Select-Object Enabled, StartBoundary, EndBoundary, DaysInterval, WeeksInterval, DaysOfWeek,",
   "RandomDelay, @{ n = 'Repetition'; e = { $_.Repetition | Select-Object Interval, Duration } }) } });",
   "ConvertTo-Json -InputObject $tasks -Depth 5 -Compress",
@@ -39,7 +38,6 @@ const TASKS = listOf(
     NextRunTime: z.string().nullish(),
     LastTaskResult: z.coerce.number().default(0),
     Settings: z.object({ StartWhenAvailable: z.boolean().nullish() }).nullish(),
-    Actions: listOf(z.object({ Execute: z.string().nullish() })),
     Triggers: listOf(TRIGGER),
   }),
 );
@@ -47,7 +45,6 @@ type Task = z.infer<typeof TASKS>[number];
 
 export interface ScheduledTask extends ScheduledJob {
   author: string;
-  programs: string[];
 }
 
 const STATES = ["Unknown", "Disabled", "Queued", "Ready", "Running"];
@@ -104,7 +101,6 @@ function jobOf(task: Task, timezone?: string): ScheduledTask {
   return {
     name: `${task.TaskPath}${task.TaskName}`,
     author: task.Author ?? "",
-    programs: task.Actions.flatMap(({ Execute }) => Execute ?? []),
     ...(disabled && { off: "is disabled", switchOn: "enable it in Task Scheduler" }),
     ...taskTiming(task.Triggers, task.Settings?.StartWhenAvailable === true, timezone),
     keepsTimes: true,

@@ -1,0 +1,50 @@
+// A crontab line that runs the same job through `tailmend exec`.
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { shellWord } from "../../../src/model/command.ts";
+import type { CronEntry } from "../../../src/schedulers/crontab.ts";
+import { shellTokens } from "../../../src/schedulers/redirects.ts";
+import type { SchedulerContext } from "../../../src/schedulers/scheduler.ts";
+import type { Launch } from "../launch.ts";
+
+export interface ExecPrefix {
+  /** Node and tailmend by absolute paths, since cron's PATH seldom holds either. */
+  program: string[];
+  /** Cron knows none of the variables that can move these files. */
+  flags: string[];
+}
+
+export function execPrefix(
+  { node, main, state }: Launch,
+  configPath: string,
+  { home, env }: SchedulerContext,
+): ExecPrefix {
+  const installed = (env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, "tailmend"))
+    .find((path) => isAbsolute(path) && existsSync(path) && realpathSync(path) === main);
+  return {
+    program: [node, installed ?? main],
+    flags: [
+      ...(configPath === join(home, ".config/tailmend/config.yaml") ? [] : ["--config", configPath]),
+      ...(state.dir === join(home, ".local/state/tailmend") ? [] : ["--state", state.dir]),
+    ],
+  };
+}
+
+export function execLine(
+  { schedule, command, input, shell }: CronEntry,
+  check: string,
+  { program, flags }: ExecPrefix,
+): string {
+  const prefix = [...program, "exec", check, ...flags, "--"].map(shellWord).join(" ").replaceAll("%", "\\%");
+  return `${schedule} ${prefix} ${isOneProgram(command) ? command : `${shellWord(shell)} -c ${shellWord(command)}`}${input}`;
+}
+
+/** One program with its redirects can simply follow `--`; anything else needs a shell of its own. */
+function isOneProgram(command: string): boolean {
+  const tokens = shellTokens(command.replace(/>&\d/g, ""));
+  return (
+    !tokens.some((token) => /^[;&|()]$/.test(token)) && !/^(?:\w+=|(?:exec|time|!|\.|source)\s)/.test(command)
+  );
+}

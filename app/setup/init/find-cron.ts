@@ -1,0 +1,65 @@
+import { basename } from "node:path";
+import { messageOf } from "../../../src/model/errors.ts";
+import { parseCron } from "../../../src/schedulers/cron.ts";
+import { type CronEntry, readCrontab } from "../../../src/schedulers/crontab.ts";
+import { shellTokens } from "../../../src/schedulers/redirects.ts";
+import type { SchedulerContext } from "../../../src/schedulers/scheduler.ts";
+import { type Discovery, emptyDiscovery } from "./found.ts";
+
+const TAILMEND =
+  /(?:^|[\s/])(?:tailmend|dist\/app\/main\.js)'?\s+(?:--\w+\s+\S+\s+)*([a-z]+)(?:\s+(?:--\w+\s+\S+\s+)*(\S+))?/;
+const SCRIPT = /\.(?:sh|bash|zsh|py|rb|pl|php|[cm]?js|ts|ps1)$/;
+const NOT_THE_JOB = /^(?:cd|\.|source|test|\[|export|sleep)$/;
+const WRAPPER = /^(?:env|nice|ionice|nohup|timeout|flock|chronic|exec|sudo|\w+=.*|-.*|\d+[smh]?|.*\.lock)$/;
+
+export async function findCronJobs(context: SchedulerContext): Promise<Discovery> {
+  const found = emptyDiscovery();
+  const entries = await readCrontab(context).catch((error): CronEntry[] => {
+    if (!messageOf(error).endsWith("is not on the PATH"))
+      found.warnings.push(`the crontab was not read: ${messageOf(error)}`);
+    return [];
+  });
+  for (const entry of entries) {
+    const id = `crontab line ${entry.line}`;
+    if (TAILMEND.test(entry.command) && !reportsTo(entry)) continue;
+    try {
+      if (hasDueTimes(entry)) parseCron(entry.schedule, entry.timezone);
+      const name = reportsTo(entry) ?? programName(entry.command);
+      found.jobs.push({
+        scheduler: "cron",
+        id,
+        name,
+        schedule: entry.schedule,
+        logs: entry.targets,
+        cron: entry,
+      });
+    } catch (error) {
+      found.leftOut.push({ id, why: messageOf(error) });
+    }
+  }
+  return found;
+}
+
+export function hasDueTimes({ schedule }: CronEntry): boolean {
+  return schedule.toLowerCase() !== "@reboot";
+}
+
+/** The check that a line names, if it already runs through `tailmend exec`. */
+export function reportsTo({ command }: CronEntry): string | undefined {
+  const [, subcommand, check] = TAILMEND.exec(command) ?? [];
+  return subcommand === "exec" ? check : undefined;
+}
+
+/** The script that a command runs or, failing that, its first real program. */
+function programName(command: string): string {
+  const steps: string[][] = [[]];
+  for (const token of shellTokens(command)) {
+    if (/^[;&|()]$/.test(token)) steps.push([]);
+    else steps.at(-1)?.push(token.replace(/['"]/g, ""));
+  }
+  const words = steps.filter(([first]) => first && !NOT_THE_JOB.test(first)).flat();
+  const word =
+    words.find((each) => SCRIPT.test(each) && !each.includes("://")) ??
+    words.find((each) => !WRAPPER.test(basename(each)) && !each.includes("="));
+  return basename(word ?? "").replace(SCRIPT, "");
+}
