@@ -5,7 +5,7 @@ import { describeSinks, type Outlet } from "../src/alerts/outlets.ts";
 import { routeAlerts } from "../src/alerts/route.ts";
 import { EVIDENCE_LIMIT } from "../src/checks/kind.ts";
 import type { Alert } from "../src/model/alert.ts";
-import { MINUTE, SECOND } from "../src/model/time.ts";
+import { SECOND } from "../src/model/time.ts";
 import { redact } from "../src/redact/redact.ts";
 import { ROUTE_ALERTS } from "../src/store/due.ts";
 import { sinkJob, storedSinks } from "../src/store/sinks.ts";
@@ -44,10 +44,7 @@ async function deliverOnce(outlet: Outlet, delivery: Delivery): Promise<number |
     const pause = await deliver(outlet, delivery);
     if (!pause) return undefined;
     const wait = Math.max(pause.until - delivery.clock.now(), 0);
-    if (pause.why !== "rate limit" || performance.now() + wait > giveUpAt) {
-      // Not due again within this command, however long its other sinks take.
-      return Math.max(pause.until, delivery.clock.now() + MINUTE);
-    }
+    if (pause.why !== "rate limit" || performance.now() + wait > giveUpAt) return pause.until;
     await delay(wait);
   }
 }

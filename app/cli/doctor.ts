@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { sinkLabel } from "../../src/alerts/registry.ts";
+import type { Config } from "../../src/config/config.ts";
+import { type ConfigLocation, loadConfig } from "../../src/config/load.ts";
+import { EXIT, type ExitCode } from "../../src/model/errors.ts";
+import type { StatePaths } from "../../src/model/state-paths.ts";
+import { plural } from "../../src/model/text.ts";
+import { probeQueue } from "../service/queues.ts";
+import { diagnoseClaude } from "../setup/doctor/claude.ts";
+import { type Diagnosis, failure } from "../setup/doctor/diagnosis.ts";
+import { diagnosePaths } from "../setup/doctor/paths.ts";
+import { diagnoseRegistration } from "../setup/doctor/registration.ts";
+import { diagnoseStore } from "../setup/doctor/store.ts";
+import { NO_SINK } from "../setup/install.ts";
+import { currentLaunch } from "../setup/launch.ts";
+import { managerNamed } from "../setup/managers/registry.ts";
+import { type CommonOptions, configLocation } from "./options.ts";
+import { print, printJson } from "./output/print.ts";
+import type { Span } from "./output/style.ts";
+import { printTable } from "./output/table.ts";
+
+const TONES = { ok: "green", warn: "yellow", fail: "red" } as const;
+
+/** Sends nothing and repairs nothing. A bad configuration does not keep it from looking at the rest. */
+export async function doctor(options: CommonOptions): Promise<ExitCode> {
+  const location = configLocation(options);
+  const launch = currentLaunch(options);
+  const { config, diagnosis } = diagnoseConfig(location);
+  const diagnoses = [
+    diagnosis,
+    ...(config ? [...diagnosePaths(config), await diagnoseQueue(config, launch.state)] : []),
+    ...diagnoseStore(launch.state),
+    ...(config ? [diagnoseSinks(config), ...(await diagnoseClaude(config))] : []),
+    ...(await diagnoseRegistration(managerNamed(), launch, config && location)),
+  ];
+  const ok = diagnoses.every(({ state }) => state !== "fail");
+  if (options.json) printJson({ ok, findings: diagnoses });
+  else await printDiagnoses(diagnoses);
+  if (!config) return EXIT.usage;
+  return ok ? EXIT.fine : EXIT.red;
+}
+
+function diagnoseConfig(location: ConfigLocation): { config?: Config; diagnosis: Diagnosis } {
+  const subject = "configuration";
+  try {
+    const config = loadConfig(location, { home: homedir(), env: process.env });
+    const source = existsSync(config.path)
+      ? `in ${config.path}`
+      : "built in; `tailmend init` finds your jobs";
+    return {
+      config,
+      diagnosis: { subject, state: "ok", detail: `${plural(config.checks.length, "check")} ${source}` },
+    };
+  } catch (error) {
+    return { diagnosis: failure(subject, error, "Correct it, then run `tailmend doctor` again.") };
+  }
+}
+
+async function diagnoseQueue(config: Config, state: StatePaths): Promise<Diagnosis> {
+  const subject = "queue";
+  const remedy = "Start that Redis or correct `queue:`. With `queue: embedded`, none is needed.";
+  try {
+    const { ok, detail } = await probeQueue(config, state);
+    return ok ? { subject, state: "ok", detail } : { subject, state: "fail", detail, remedy };
+  } catch (error) {
+    return failure(subject, error, remedy);
+  }
+}
+
+function diagnoseSinks(config: Config): Diagnosis {
+  const sinks = config.sinks.map(({ sink }) => sink);
+  if (sinks.length === 0) return { subject: "alerts", state: "warn", ...NO_SINK };
+  const labels = sinks.map((sink) => sinkLabel(sink, sinks)).join(", ");
+  return { subject: "alerts", state: "ok", detail: `${labels}; \`tailmend alerts test\` tries them` };
+}
+
+async function printDiagnoses(diagnoses: Diagnosis[]): Promise<void> {
+  const rows = diagnoses.flatMap((each): Span[][] => {
+    const [first = "", ...rest] = each.detail.split("\n");
+    return [
+      [{ text: each.state, tone: TONES[each.state] }, each.subject, first],
+      ...rest.map((line) => ["", "", line]),
+      ...(each.state === "ok" ? [] : [["", "", { text: `→ ${each.remedy}`, tone: "cyan" } as const]]),
+    ];
+  });
+  await printTable([{ title: "" }, { title: "" }, { title: "" }], rows);
+  const count = (state: Diagnosis["state"]): number =>
+    diagnoses.filter((each) => each.state === state).length;
+  print(`\n${plural(count("fail"), "failure")}, ${plural(count("warn"), "warning")}.`);
+}

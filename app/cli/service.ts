@@ -1,0 +1,70 @@
+import { existsSync, rmSync } from "node:fs";
+import { EXIT, type ExitCode } from "../../src/model/errors.ts";
+import { definitionOf, installService } from "../setup/install.ts";
+import { currentLaunch } from "../setup/launch.ts";
+import { managerNamed } from "../setup/managers/registry.ts";
+import { type CommonOptions, configLocation, stateLocation } from "./options.ts";
+import { print, printAside, printJson } from "./output/print.ts";
+
+interface ServiceOptions extends CommonOptions {
+  manager?: string;
+}
+
+export async function install(options: ServiceOptions & { print?: boolean }): Promise<ExitCode> {
+  const manager = managerNamed(options.manager);
+  const launch = currentLaunch(options);
+  if (options.print) {
+    print(definitionOf(manager, launch).trimEnd());
+    return EXIT.fine;
+  }
+  const caveats = await installService(manager, launch, configLocation(options));
+  for (const { detail, remedy } of caveats) printAside(`Warning: ${detail}.\n  ${remedy}`);
+  if (options.json) printJson({ manager: manager.name, file: manager.file, warnings: caveats });
+  else {
+    print(`Registered with ${manager.name} and started: ${manager.file}`);
+    print(`It logs to ${launch.state.logs}. See how it is doing with \`tailmend service status\`.`);
+  }
+  return EXIT.fine;
+}
+
+export async function uninstall(options: ServiceOptions): Promise<ExitCode> {
+  const manager = managerNamed(options.manager);
+  const removed = existsSync(manager.file);
+  if (removed) {
+    await manager.unregister();
+    rmSync(manager.file);
+  }
+  if (options.json) printJson({ manager: manager.name, file: manager.file, removed });
+  else if (!removed) print(`The service is not installed: there is no ${manager.file}`);
+  else {
+    print(`Stopped the service and removed ${manager.file}`);
+    print(`The configuration and ${stateLocation(options).dir} are untouched.`);
+  }
+  return EXIT.fine;
+}
+
+export async function status(options: ServiceOptions): Promise<ExitCode> {
+  const manager = managerNamed(options.manager);
+  const { name, file } = manager;
+  const installed = existsSync(file);
+  const standing = installed ? await manager.standing() : { running: false, detail: "not installed" };
+  const caveats = (installed && (await manager.caveats?.())) || [];
+  if (options.json) printJson({ manager: name, file, installed, ...standing, warnings: caveats });
+  else if (!installed) print("The service is not installed. Run `tailmend service install`.");
+  else {
+    const { running, pid, detail } = standing;
+    if (running)
+      print(
+        "The service is ",
+        { text: "running", tone: "green" },
+        ` under ${name}${pid ? ` (pid ${pid})` : ""}.`,
+      );
+    else print("The service is ", { text: "not running", tone: "red" }, ` under ${name} (${detail}).`);
+    print(`  Definition  ${file}`);
+    print(`  Logs        ${stateLocation(options).logs}`);
+    for (const caveat of caveats) print(`Warning: ${caveat.detail}.\n  ${caveat.remedy}`);
+    if (!running)
+      print("Find the cause with `tailmend doctor`, then start it with `tailmend service install`.");
+  }
+  return standing.running ? EXIT.fine : EXIT.red;
+}

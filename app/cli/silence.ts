@@ -1,0 +1,45 @@
+import { shellWord } from "../../src/model/command.ts";
+import { readDuration } from "../../src/model/duration.ts";
+import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
+import { DAY, formatDuration, formatTime, isoTime } from "../../src/model/time.ts";
+import { silencedUntil, silence as storeSilence } from "../../src/store/silences.ts";
+import type { CommonOptions } from "./options.ts";
+import { print, printJson } from "./output/print.ts";
+import { findCheck, withRuntime } from "./session.ts";
+
+const LONGEST = 365 * DAY;
+
+export async function silence(check: string, options: CommonOptions & { for: string }): Promise<ExitCode> {
+  const length = readLength(options.for);
+  return withRuntime(options, async (runtime) => {
+    const { name } = findCheck(runtime, check);
+    const now = runtime.clock.now();
+    const wasSilenced = silencedUntil(runtime.store, name, now) !== undefined;
+    storeSilence(runtime.store, name, now + length);
+    if (options.json) printJson({ check: name, silencedUntil: length > 0 ? isoTime(now + length) : null });
+    else if (length === 0) print(`${name} ${wasSilenced ? "is no longer" : "was not"} silenced.`);
+    else {
+      print(`${name} is silenced for ${formatDuration(length)}, until ${formatTime(now + length)}.`);
+      print("It is still checked, but its alerts and repairs wait.");
+      print({ text: `To end this early: tailmend silence ${shellWord(name)} --for 0`, tone: "dim" });
+    }
+    return EXIT.fine;
+  });
+}
+
+function readLength(written: string): number {
+  const length = readDuration(written);
+  if (length === undefined) {
+    throw new UserError(
+      EXIT.usage,
+      `cannot read "${written}" as a duration`,
+      "Give --for a number with its unit, such as 30m, 2h or 7d, or 0 to end a silence.",
+    );
+  }
+  if (length <= LONGEST) return length;
+  throw new UserError(
+    EXIT.usage,
+    `a silence lasts at most ${formatDuration(LONGEST)}`,
+    "To stop a check for good, remove it from the configuration, or set a built-in one to false.",
+  );
+}

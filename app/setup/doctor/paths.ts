@@ -1,0 +1,84 @@
+// Whether each watched path is there and can be read.
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Config, ConfiguredCheck } from "../../../src/config/config.ts";
+import { type PathPattern, patternText } from "../../../src/model/path-pattern.ts";
+import { plural } from "../../../src/model/text.ts";
+import type { SourceProblem } from "../../../src/store/sources.ts";
+import { findFiles, problemAt } from "../../../src/watch/find-files.ts";
+import type { Diagnosis } from "./diagnosis.ts";
+
+export function diagnosePaths({ claude, checks }: Config): Diagnosis[] {
+  const own = checks.flatMap((check) => patternsOf(check).map((pattern) => diagnosePattern(check, pattern)));
+  return claude ? [diagnoseClaudeFolder(claude.dir), ...own] : own;
+}
+
+function diagnoseClaudeFolder(dir: string): Diagnosis {
+  const subject = "transcripts";
+  if (!existsSync(dir)) {
+    const remedy = "Set `claude.dir` to Claude Code's folder, or `claude: false` if you do not use it here.";
+    return { subject, state: "warn", detail: `there is no ${dir}, so its checks are skipped`, remedy };
+  }
+  const { count, problems } = look({ root: join(dir, "projects"), glob: "**/*.jsonl" });
+  return (
+    unreadable(subject, problems) ?? { subject, state: "ok", detail: `${plural(count, "file")} in ${dir}` }
+  );
+}
+
+/** A metric watches files that Claude Code may or may not have, which its folder stands for. */
+function patternsOf({ traits }: ConfiguredCheck): PathPattern[] {
+  if (traits.metric) return [];
+  const patterns = [...traits.watches, ...(traits.tails?.kind === "log" ? [traits.tails.files] : [])];
+  return [...new Map(patterns.map((pattern) => [patternText(pattern), pattern])).values()];
+}
+
+function diagnosePattern(
+  { name: subject, kind, when, origin }: ConfiguredCheck,
+  pattern: PathPattern,
+): Diagnosis {
+  const { count, problems } = look(pattern);
+  const path = patternText(pattern);
+  const denied = unreadable(subject, problems);
+  if (denied) return denied;
+  if (count > 0) {
+    return {
+      subject,
+      state: "ok",
+      detail: pattern.glob ? `${path} (${plural(count, "match", "matches")})` : path,
+    };
+  }
+  const folder = pattern.glob ? pattern.root : dirname(pattern.root);
+  const correct = `correct the path in ${origin ?? "the configuration"}`;
+  if (!existsSync(folder)) {
+    // A check with a condition may be waiting for just this.
+    const state = when ? "warn" : "fail";
+    return {
+      subject,
+      state,
+      detail: `${path}: its folder does not exist`,
+      remedy: `Create ${folder}, or ${correct}.`,
+    };
+  }
+  if (kind === "lock") return { subject, state: "ok", detail: `${path} (not held)` };
+  const remedy = `If its job has already run, ${correct}.`;
+  return { subject, state: "warn", detail: `${path}: nothing is there yet`, remedy };
+}
+
+function look(pattern: PathPattern): { count: number; problems: SourceProblem[] } {
+  const { matches, problems } = findFiles(pattern);
+  for (const { path } of matches) {
+    try {
+      accessSync(path, constants.R_OK);
+    } catch (error) {
+      problems.push(problemAt(path, error));
+    }
+  }
+  return { count: matches.length, problems };
+}
+
+function unreadable(subject: string, [first, ...rest]: SourceProblem[]): Diagnosis | undefined {
+  if (!first) return undefined;
+  const detail = `${first.path}: ${first.cause}${rest.length > 0 ? `, and ${rest.length} more` : ""}`;
+  const remedy = "Let this user read it. On macOS, node may need Full Disk Access in System Settings.";
+  return { subject, state: "fail", detail, remedy };
+}

@@ -1,0 +1,54 @@
+// The store's health, and that of the alerts in it.
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import type { StatePaths } from "../../../src/model/state-paths.ts";
+import { plural } from "../../../src/model/text.ts";
+import { outboxSummary, type SinkSummary } from "../../../src/store/outbox.ts";
+import { isDamaged } from "../../../src/store/sqlite.ts";
+import { damagedStore, openStore } from "../../../src/store/store.ts";
+import { type Diagnosis, failure } from "./diagnosis.ts";
+
+const subject = "store";
+
+export function diagnoseStore(state: StatePaths): Diagnosis[] {
+  try {
+    accessSync(nearestExisting(state.store), constants.R_OK | constants.W_OK);
+    if (existsSync(state.store)) return examine(state.store);
+    return [{ subject, state: "ok", detail: `${state.store} will be made on the first run` }];
+  } catch (error) {
+    const cause = isDamaged(error) ? damagedStore(state.store, error) : error;
+    return [
+      failure(subject, cause, "Choose a folder that you can write to, with --state or TAILMEND_STATE."),
+    ];
+  }
+}
+
+/** With a final `/.`, a file that stands where a folder should be is an error. */
+function nearestExisting(path: string): string {
+  if (existsSync(path)) return path;
+  return existsSync(dirname(path)) ? `${dirname(path)}/.` : nearestExisting(dirname(path));
+}
+
+function examine(path: string): Diagnosis[] {
+  const store = openStore(path);
+  try {
+    const result = store.get<{ quick_check: string }>("PRAGMA quick_check(1)")?.quick_check;
+    if (result !== "ok") throw damagedStore(path, result);
+    return [{ subject, state: "ok", detail: path }, ...outboxSummary(store).flatMap(diagnoseBacklog)];
+  } finally {
+    store.close();
+  }
+}
+
+function diagnoseBacklog({ label, waiting, undeliverable, lastError }: SinkSummary): Diagnosis[] {
+  if (undeliverable > 0) {
+    const detail = `${label}: ${plural(undeliverable, "alert")} could not be delivered (${lastError})`;
+    const remedy =
+      "Mend the sink until `tailmend alerts test` passes, then run `tailmend queues retry`; or drop them with `tailmend queues drain`.";
+    return [{ subject: "alerts", state: "fail", detail, remedy }];
+  }
+  if (waiting === 0 || lastError === null) return [];
+  const detail = `${label}: ${plural(waiting, "alert")} waiting (${lastError})`;
+  const remedy = "They will be tried again. Try the sink now with `tailmend alerts test`.";
+  return [{ subject: "alerts", state: "warn", detail, remedy }];
+}

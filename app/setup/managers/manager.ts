@@ -1,0 +1,71 @@
+// What `tailmend service` needs from launchd, systemd or Task Scheduler.
+import { dirname, join } from "node:path";
+import { commandText } from "../../../src/model/command.ts";
+import { EXIT, UserError } from "../../../src/model/errors.ts";
+import { oneLine, shorten } from "../../../src/model/text.ts";
+import { MINUTE } from "../../../src/model/time.ts";
+import { type RunResult, runCommand } from "../../../src/process/run.ts";
+import { readTextFile } from "../../../src/readers/text-file.ts";
+import type { Launch } from "../launch.ts";
+
+/** The user for whom the service is registered. */
+export interface Account {
+  home: string;
+  name: string;
+  uid: number;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Standing {
+  running: boolean;
+  pid?: number;
+  /** `running`, or why it is not. */
+  detail: string;
+}
+
+export interface Caveat {
+  detail: string;
+  remedy: string;
+}
+
+export interface Manager {
+  name: string;
+  /** Where the service's definition is kept. */
+  file: string;
+  /** The variables that the service has without being given them. */
+  inherited: NodeJS.ProcessEnv;
+  render(launch: Launch): string;
+  /** An argument as `render` writes it. */
+  quote(word: string): string;
+  /** Registers `file` and starts the service, in place of any that is running. */
+  register(): Promise<void>;
+  /** Stops the service for good. Having none to stop is no failure. */
+  unregister(): Promise<void>;
+  standing(): Promise<Standing>;
+  /** What could keep a registered service from staying on. */
+  caveats?(): Promise<Caveat[]>;
+}
+
+/** Templates ship in the package, two folders above `main`. */
+export function fillTemplate({ main }: Launch, template: string, values: Record<string, string>): string {
+  const text = readTextFile(join(dirname(main), "../..", template));
+  return text.replace(/\{\{(\w+)\}\}/g, (mark, name: string) => values[name] ?? mark);
+}
+
+export function loginVariables({ env }: Account): NodeJS.ProcessEnv {
+  const { HOME, USER, LOGNAME, SHELL, TMPDIR, XDG_RUNTIME_DIR } = env;
+  return { HOME, USER, LOGNAME, SHELL, TMPDIR, XDG_RUNTIME_DIR };
+}
+
+export function attempt({ home, env }: Account, run: string[]): Promise<RunResult> {
+  return runCommand({ run, cwd: home }, { timeout: MINUTE, env, keep: 1024 * 1024 });
+}
+
+/** Returns what the program printed, or throws what it complained of. */
+export async function demand(account: Account, run: string[], hint: string): Promise<string> {
+  const { exitCode, summary, stdout, stderr } = await attempt(account, run);
+  if (exitCode === 0) return stdout;
+  const complaint = shorten(oneLine(stderr || stdout), 300);
+  const command = shorten(commandText({ run }), 80);
+  throw new UserError(EXIT.failed, `${command} ${summary}${complaint && `: ${complaint}`}`, hint);
+}
