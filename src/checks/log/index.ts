@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Trial } from "../../model/check.ts";
 import { patternText } from "../../model/path-pattern.ts";
 import { plural } from "../../model/text.ts";
-import { earliest, formatDuration, formatTime, isoTime } from "../../model/time.ts";
+import { earliest, formatDuration, formatTime, isoTime, MINUTE } from "../../model/time.ts";
 import type { Evidence, Finding } from "../../model/verdict.ts";
 import {
   activitySince,
@@ -17,8 +17,9 @@ import { type CheckContext, type CheckKind, EVIDENCE_LIMIT } from "../kind.ts";
 import { judgeRepair, type Recovery, RUN_SETTLES, recoveries } from "./later-runs.ts";
 import { type LogSpec, logShape } from "./spec.ts";
 
-/** A busy log's count falls all the time. Its value is refreshed no more often than this. */
-const REFRESH = 10_000;
+/** A count that is far above its limit falls all the time, and is refreshed no more often than this. */
+const REFRESH = MINUTE;
+const FAR_ABOVE = 1000;
 
 export const logCheck: CheckKind<LogSpec> = {
   shape: logShape,
@@ -50,8 +51,10 @@ function evaluate(spec: LogSpec, context: CheckContext): Finding {
     limit: spec.max,
     evidence: [...problems.map(({ path, cause }) => ({ path, text: cause })), ...groups.map(evidenceOf)],
     dueAt: earliest(
-      oldestLeaves && value > spec.max + 100 ? Math.max(oldestLeaves, now + REFRESH) : oldestLeaves,
+      oldestLeaves && value > spec.max + FAR_ABOVE ? Math.max(oldestLeaves, now + REFRESH) : oldestLeaves,
       nextErrorAfter(store, source, now),
+      // A log that has gone is missed once its last line has left the window.
+      ...(status?.files === 0 ? activity.map(({ at, written }) => Math.max(at, written) + spec.window) : []),
     ),
     ...(value > 0 && { lastEventAt: Math.max(...failing.map(({ last }) => last)) }),
     ...(recovered.length > 0 && { recovered: recovered.map(describeRecovery) }),

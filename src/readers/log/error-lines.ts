@@ -4,7 +4,7 @@ import { levelOf, messageField, parseJsonLine, reportsFailure } from "./json-lin
 
 /** Every error line holds one of these, so a whole block can be searched and most lines never looked at. */
 const CANDIDATE =
-  /err|fail|fatal|ftl|crit|severe|emerg|alert|panic|exception|traceback|denied|not found|no such|no space|fault|killed|dumped|memory|timed out|refused|exit|econn|enot|enoent|eacces|etimed|eai_|categoryinfo|エラー|ｴﾗｰ|失敗|致命|例外|異常終了|(?:vel|lvl|ity)"? ?[:=] ?"?(?:[56]\d|[0-3]\b)|(?:ok|ess)": ?false|"@x"|\n(?:<\d|[EF]\d{4} )|\[[EF]\]/gi;
+  /err|fail|fatal|ftl|crit|severe|emerg|alert|panic|exception|traceback|denied|not found|no such|no space|fault|killed|dumped|memory|timed out|refused|exit|econn|enot|enoent|eacces|etimed|eai_|categoryinfo|エラー|ｴﾗｰ|失敗|致命|例外|異常終了|(?:vel|lvl|ity)"? ?[:=] ?"?(?:[56]\d|[0-3ef]\b)|(?:ok|ess)": ?false|"@x"|\n(?:<\d|[EF]\d{4} )|\[[EF]\]/gi;
 
 /** The position of the next line that could be an error, or some way into it. `from` starts a line. */
 export function nextCandidate(text: string, from: number): number {
@@ -39,6 +39,7 @@ const NEAR_MISS = new RegExp(
   [
     // `errors: 0`, `failed=false`, `"error":null`
     `${NOUN}(?: (?:count|rate|code|\\w{1,12}s))?\\\\?["']? {0,8}(?:[:=] {0,8}["']?(?:0(?:\\.0{1,6})?(?![\\w.]|\\s[a-z]{1,20}(?![\\w:=]))|(?:null|<?nil>?|none|false|undefined)(?! [a-z]{1,20}(?![\\w:=]))\\b|\\[\\]|\\{\\}|["']{2})|[ (]0(?=$|[\\s,;)|]))`,
+    `(?:errors|fail(?:ed|ures?)|exceptions|err(?:or)?(?= ?=)) {0,8}[:=] {0,8}0(?![\\w.])|level[:=] ?"?error`,
     // `0 errors`, `no tests failed`, `without any failure`
     `(?:(?<![\\w.:/=#-]|(?:job|worker|task|step|shard|code|status|attempt) )0|\\b(?:no|zero|without|not))(?: [a-z]{1,12})? ${NOUN}(?: or ${NOUN})?`,
     // Names of files, routes and options.
