@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import type { ConfigLocation } from "../../src/config/load.ts";
 import { type StatePaths, statePaths } from "../../src/model/state-paths.ts";
 
 /** The flags that every command takes. */
@@ -7,12 +8,6 @@ export interface CommonOptions {
   config?: string;
   state?: string;
   json?: boolean;
-}
-
-export interface ConfigLocation {
-  path: string;
-  /** A file that the user named must exist. The default one need not. */
-  named: boolean;
 }
 
 export function configLocation({ config }: CommonOptions): ConfigLocation {

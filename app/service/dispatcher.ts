@@ -1,7 +1,7 @@
 // Copies what the store says is due onto the queues.
 import { SECOND } from "../../src/model/time.ts";
 import type { Queues } from "../../src/queue/queues.ts";
-import { jobsDueBy } from "../../src/store/due.ts";
+import { jobsDueBy, nextDueAfter } from "../../src/store/due.ts";
 import type { Runtime } from "../../workers/runtime.ts";
 import { laneOf } from "./jobs.ts";
 
@@ -14,6 +14,8 @@ export interface Dispatcher {
   requeue(): void;
   /** How long the oldest quick check has waited for a worker. */
   longestWait(): number;
+  /** How long until the next job falls due, or a second, in which another process may have asked for one. */
+  pause(): number;
 }
 
 interface Queued {
@@ -47,6 +49,10 @@ export function createDispatcher(runtime: Runtime, queues: Queues): Dispatcher {
     },
     requeue: () => {
       for (const job of queued.values()) job.lastAt = Number.NEGATIVE_INFINITY;
+    },
+    pause: () => {
+      const now = runtime.clock.now();
+      return Math.min((nextDueAfter(runtime.store, now) ?? now + SECOND) - now, SECOND);
     },
     longestWait: () =>
       Math.max(

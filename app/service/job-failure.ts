@@ -5,14 +5,13 @@ import { recordJobFailure } from "../../src/store/job-failures.ts";
 import type { Runtime } from "../../workers/runtime.ts";
 
 export function noteFailure(
-  { store, clock, log }: Runtime,
+  { store, clock }: Runtime,
   queue: string,
   key: string,
   cause: unknown,
   alsoWrite?: () => void,
 ): void {
   const error = describeFailure(cause);
-  log.error({ queue, job: key, error }, "job failed; it will be tried again");
   try {
     store.write(() => {
       recordJobFailure(store, { queue, key, error, failedAt: clock.now() });

@@ -94,7 +94,7 @@ export function projectShape(fields: Fields): Shape<ProjectKeys> {
         error: "expected checks by name, such as `backup: { kind: job, … }`",
       })
       .nullish(),
-    alerts: z.array(sinkSchema(fields), { error: "expected a list, with `- ` before each sink" }).nullish(),
+    alerts: z.array(sinkSchema(), { error: "expected a list, with `- ` before each sink" }).nullish(),
   };
 }
 

@@ -96,6 +96,7 @@ export function bullQueues({ address, prefix, onHealth }: BullOptions): BullQueu
     },
     clear: (name) => queues[name].obliterate({ force: true }).then(() => queues[name].resume()),
     close: async () => {
+      if (closed) return;
       closed = true;
       clearInterval(pinging);
       await Promise.allSettled(running.values());

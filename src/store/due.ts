@@ -42,6 +42,13 @@ export function jobsDueBy(store: Store, time: number): DueJob[] {
   return store.all(`SELECT ${COLUMNS} FROM due WHERE due_at <= ? ORDER BY due_at`, time);
 }
 
+export function nextDueAfter(store: Store, time: number): number | undefined {
+  return (
+    store.get<{ at: number | null }>("SELECT min(due_at) AS at FROM due WHERE due_at > ?", time)?.at ??
+    undefined
+  );
+}
+
 /** Records that a job ran, and when it is next due, unless it was asked for again meanwhile. */
 export function settleDue(store: Store, job: DueJob, next: number | undefined, failures = 0): void {
   store.run(

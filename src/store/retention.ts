@@ -6,6 +6,7 @@ export const RETENTION = {
   logEvents: 30 * DAY,
   errorText: 30 * DAY,
   alerts: 30 * DAY,
+  jobRuns: 90 * DAY,
   history: 400 * DAY,
 } as const;
 

@@ -22,3 +22,7 @@ export function isDamaged(error: unknown): boolean {
   const code = resultCode(error);
   return code === SQLITE.corrupt || code === SQLITE.notADatabase;
 }
+
+export function isStoreError(error: unknown): boolean {
+  return resultCode(error) !== undefined;
+}

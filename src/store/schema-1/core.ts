@@ -1,5 +1,6 @@
 export const CORE_TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
+INSERT INTO meta VALUES ('id', json_quote(lower(hex(randomblob(8)))));
 
 -- Work that is owed. A queue only repeats what stands here.
 CREATE TABLE due (

@@ -1,0 +1,67 @@
+import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
+import { readSince } from "../../src/model/since.ts";
+import { formatNumber } from "../../src/model/text.ts";
+import { formatTime, isoTime } from "../../src/model/time.ts";
+import { redact } from "../../src/redact/redact.ts";
+import { addLedgerEntry } from "../../src/store/ledger.ts";
+import { type LedgerReport, ledgerReport } from "../reports/ledger.ts";
+import { ledgerPath, writeLedger } from "../service/ledger-files.ts";
+import type { CommonOptions } from "./options.ts";
+import { print, printJson } from "./output/print.ts";
+import { withTilde } from "./output/verdicts.ts";
+import { withRuntime } from "./session.ts";
+import { withStore } from "./store-only.ts";
+
+const LONGEST_NOTE = 10_000;
+
+export function show(options: CommonOptions & { since: string }): Promise<ExitCode> {
+  const since = readSince(options.since, Date.now());
+  return withStore(options, async (store) => {
+    const report = ledgerReport(store, since);
+    const entries = report.sections.flatMap((section) => section.entries);
+    if (options.json)
+      printJson({
+        entries: entries.map((entry) => ({ ...entry, at: isoTime(entry.at) })),
+        totals: report.totals,
+      });
+    else if (entries.length === 0)
+      print("The ledger has nothing for this time. Each `tailmend patrol` adds to it.");
+    else printLedger(report);
+    return EXIT.fine;
+  });
+}
+
+function printLedger({ sections, totals }: LedgerReport): void {
+  for (const { section, title, entries } of sections.filter((each) => each.entries.length > 0)) {
+    print({ text: `${title} (${entries.length})`, tone: "bold" });
+    if (section === "no_anomaly") print("  ", entries.map(({ check }) => check).join(", "));
+    for (const { at, check, repair, text } of section === "no_anomaly" ? [] : entries) {
+      const subject = check ? `${check}${repair ? ` (${repair})` : ""}: ` : "";
+      print(
+        "  ",
+        { text: formatTime(at), tone: "dim" },
+        "  ",
+        subject,
+        text.trim().replaceAll("\n", `\n${" ".repeat(20)}`),
+      );
+    }
+    print();
+  }
+  const cost = totals.costUsd > 0 ? `; repairs cost $${totals.costUsd.toFixed(2)}` : "";
+  print(
+    `Total: ${totals.fixed} fixed, ${totals.needs_decision} to decide, ${totals.no_anomaly} with no anomaly${cost}`,
+  );
+}
+
+export function add(words: string[], options: CommonOptions): Promise<ExitCode> {
+  const note = words.join(" ").trim();
+  if (!note || note.length > LONGEST_NOTE)
+    throw new UserError(EXIT.usage, `a note is 1 to ${formatNumber(LONGEST_NOTE)} characters long`);
+  return withRuntime(options, async (runtime) => {
+    addLedgerEntry(runtime.store, { at: runtime.clock.now(), section: "note", text: redact(note) });
+    await writeLedger(runtime);
+    if (options.json) printJson({ ledger: ledgerPath(runtime) });
+    else print(`Noted in ${withTilde(ledgerPath(runtime))}`);
+    return EXIT.fine;
+  });
+}

@@ -1,0 +1,105 @@
+import { homedir } from "node:os";
+import { sep } from "node:path";
+import { shellWord } from "../../../src/model/command.ts";
+import { EXIT, type ExitCode } from "../../../src/model/errors.ts";
+import { formatNumber, oneLine, plural } from "../../../src/model/text.ts";
+import { formatTime } from "../../../src/model/time.ts";
+import type { CheckState, Evidence } from "../../../src/model/verdict.ts";
+import type { RepairJson } from "../../../src/store/repairs.ts";
+import type { CheckReport } from "../../reports/status.ts";
+import { print } from "./print.ts";
+import { type Span, STATE_TONES } from "./style.ts";
+import { printTable } from "./table.ts";
+
+const EVIDENCE_IN_BRIEF = 3;
+
+export function exitCodeFor(checks: { state: CheckState }[]): ExitCode {
+  if (checks.some(({ state }) => state === "red")) return EXIT.red;
+  return checks.some(({ state }) => state === "unknown") ? EXIT.unknown : EXIT.fine;
+}
+
+/** What is wrong comes first, worst on top. The rest keep the configuration's order. */
+function worstFirst(checks: CheckReport[]): CheckReport[] {
+  const rank = ({ state, severity }: CheckReport): string =>
+    ({ red: `0${severity}`, unknown: "1", ok: "2", skipped: "3" })[state];
+  return checks.toSorted((a, b) => Number(rank(a) > rank(b)) - Number(rank(a) < rank(b)));
+}
+
+export async function printVerdicts(checks: CheckReport[]): Promise<void> {
+  if (checks.length === 0) {
+    print("There are no checks. `tailmend init` finds your jobs and writes some.");
+    return;
+  }
+  const rows = worstFirst(checks).map((check): Span[] => [
+    { text: check.state === "red" ? `red ${check.severity}` : check.state, tone: STATE_TONES[check.state] },
+    check.name,
+    [check.reason, ...remarks(check)].join("; "),
+  ]);
+  await printTable([{ title: "STATE" }, { title: "CHECK" }, { title: "REASON" }], rows);
+  const hints = new Set(checks.flatMap(({ state, advice }) => (state === "skipped" && advice ? advice : [])));
+  for (const hint of hints) print("\n", hint);
+}
+
+function remarks({ blockedBy, behind, silencedUntil, recovered = [] }: CheckReport): string[] {
+  return [
+    blockedBy && `follows from ${blockedBy}`,
+    behind && "still reading",
+    silencedUntil && `silenced until ${formatTime(Date.parse(silencedUntil))}`,
+    recovered.length > 0 && `${plural(recovered.length, "earlier failure")} in the ledger`,
+  ].filter((remark) => typeof remark === "string");
+}
+
+/** The first evidence of each failing check, and why its repair, if it has one, has not put it right. */
+export async function printFailing(
+  checks: CheckReport[],
+  standings: Map<string, string | undefined>,
+  explainable = true,
+): Promise<void> {
+  const failing = worstFirst(checks).filter(({ state }) => state === "red" || state === "unknown");
+  for (const { name, evidence } of failing) {
+    const standing = standings.get(name);
+    if (evidence.length === 0 && !standing) continue;
+    print("\n", { text: name, tone: "bold" });
+    await printEvidence(evidence.slice(0, EVIDENCE_IN_BRIEF));
+    if (standing) print("  ", { text: oneLine(standing), tone: "yellow" });
+  }
+  if (failing[0] && explainable)
+    print("\n", { text: `More: tailmend explain ${shellWord(failing[0].name)}`, tone: "dim" });
+}
+
+export async function printEvidence(evidence: Evidence[]): Promise<void> {
+  const amounts = evidence.map(({ bytes, count }) =>
+    bytes !== undefined ? `${formatNumber(bytes)} B` : count === undefined ? "" : `${formatNumber(count)}x`,
+  );
+  const rows = evidence.map(({ text, path, line, first, last }, index): Span[] => {
+    const times = new Set([first, last].flatMap((time) => (time ? formatTime(Date.parse(time)) : [])));
+    const place = path && `${withTilde(path)}${line === undefined ? "" : `:${line}`}`;
+    return [
+      amounts[index] ?? "",
+      text,
+      { text: [place, [...times].join(" to ")].filter(Boolean).join("  "), tone: "dim" },
+    ];
+  });
+  const columns = [{ title: "", align: "right" as const }, { title: "" }, { title: "" }];
+  const from = amounts.some(Boolean) ? 0 : 1;
+  await printTable(
+    columns.slice(from),
+    rows.map((row) => row.slice(from)),
+    "  ",
+  );
+}
+
+export async function printRepairs(repairs: RepairJson[]): Promise<void> {
+  if (repairs.length === 0) return;
+  print();
+  await printTable(
+    [{ title: "REPAIR" }, { title: "CHECK" }, { title: "OUTCOME" }, { title: "REASON" }],
+    repairs.map(({ id, check, outcome, reason }) => [id, check, outcome.replace("_", " "), reason]),
+  );
+  const waiting = repairs.find(({ outcome }) => outcome === "needs_decision");
+  if (waiting) print({ text: `Decide: tailmend repair show ${waiting.id}`, tone: "dim" });
+}
+
+export function withTilde(path: string): string {
+  return path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
+}

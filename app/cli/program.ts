@@ -1,0 +1,206 @@
+// Every command and its flags. Each command's code is loaded only when it runs, to keep the others quick.
+import { readFileSync } from "node:fs";
+import { Command, CommanderError, Option } from "commander";
+import { EXIT } from "../../src/model/errors.ts";
+import { reportFailure } from "./failure.ts";
+import type { CommonOptions } from "./options.ts";
+
+type Handler = (...parameters: never[]) => Promise<number>;
+
+const AFTER_HELP = `
+Start with \`tailmend patrol\`, then \`tailmend init\` and \`tailmend service install\`.
+Exit codes: 0 fine; 1 a check is red, or refused; 2 bad usage or configuration; 3 unknown, or failed.`;
+
+export async function runProgram(argv: string[]): Promise<number> {
+  let exitCode: number = EXIT.fine;
+  let options: CommonOptions = {};
+  const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
+  const program = new Command("tailmend")
+    .description(
+      "Watches a Claude Code set-up and scheduled jobs, says what broke, and repairs what is safe.",
+    )
+    .version(version)
+    .option("--config <file>", "the configuration (default: ~/.config/tailmend/config.yaml)")
+    .option("--state <dir>", "where tailmend keeps its store (default: ~/.local/state/tailmend)")
+    .option("--json", "print data as JSON")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("after", AFTER_HELP)
+    .exitOverride();
+
+  const add = (
+    parent: Command,
+    usage: string,
+    summary: string,
+    load: () => Promise<Handler>,
+    isDefault = false,
+  ): Command =>
+    parent
+      .command(usage, { isDefault })
+      .description(summary)
+      .action(async function (this: Command) {
+        options = this.optsWithGlobals();
+        exitCode = await (await load())(...([...this.processedArgs, options] as never[]));
+      });
+  addWatching(program, add);
+  addRepairs(program, add);
+  addSetUp(program, add);
+
+  try {
+    await program.parseAsync(argv);
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.fine : EXIT.usage;
+    return reportFailure(error, options);
+  }
+}
+
+type Add = (
+  parent: Command,
+  usage: string,
+  summary: string,
+  load: () => Promise<Handler>,
+  isDefault?: boolean,
+) => Command;
+
+const SINCE = "a duration such as 7d, a date, or all";
+
+function addWatching(program: Command, add: Add): void {
+  add(program, "run", "run the service in the foreground", async () => (await import("./run.ts")).run)
+    .addOption(
+      new Option("--role <role>", "which part this process runs")
+        .choices(["all", "watcher", "workers"])
+        .default("all"),
+    )
+    .option("--queue <url>", "override `queue`")
+    .option("--listen <host:port>", "override `listen`")
+    .option("--log-file", "log to rotated files in the state folder")
+    .option("--supervised", "exit 0 where starting again cannot help, for launchd");
+  add(
+    program,
+    "patrol [checks...]",
+    "do one round now: read, check, repair, record, alert",
+    async () => (await import("./patrol.ts")).patrol,
+  )
+    .option("--diagnose", "look at one check in depth, and show the repair without applying it")
+    .option("--report-only", "repair, send and record nothing")
+    .option("--at <time>", "judge as if it were this time; implies --report-only")
+    .option("--project <dir>", "patrol a folder by its tailmend.yaml, or by what is found there");
+  add(program, "status", "show the last verdicts", async () => (await import("./status.ts")).status)
+    .option("--line", "one short line, for a status line")
+    .addOption(
+      new Option("--healthy <role>", "only exit 0 if that role is working").choices(["watcher", "workers"]),
+    );
+  add(
+    program,
+    "metrics",
+    "count what is in Claude Code's transcripts",
+    async () => (await import("./metrics.ts")).metrics,
+  )
+    .option("--since <when>", SINCE, "7d")
+    .option("--by <group>", "day, project, session, tool, hook or model")
+    .option("--csv", "print CSV");
+  add(
+    program,
+    "explain <check>",
+    "show a check's evidence, history and what to do next",
+    async () => (await import("./explain.ts")).explain,
+  );
+  add(
+    program,
+    "backtest [checks...]",
+    "show when each threshold would have fired",
+    async () => (await import("./backtest.ts")).backtest,
+  );
+  add(
+    program,
+    "silence <check>",
+    "hold a check's alerts and repairs for a while",
+    async () => (await import("./silence.ts")).silence,
+  ).requiredOption("--for <duration>", "such as 2h; 0 ends the silence");
+  add(
+    program,
+    "exec <check> <command...>",
+    "run a job after `--`, and record how it ended",
+    async () => (await import("./exec.ts")).exec,
+  );
+
+  const ledger = program
+    .command("ledger")
+    .description("show what was fixed, what needs a decision and what was fine");
+  const ledgerCode = (): Promise<typeof import("./ledger.ts")> => import("./ledger.ts");
+  add(ledger, "show", "show the ledger", async () => (await ledgerCode()).show, true).option(
+    "--since <when>",
+    SINCE,
+    "7d",
+  );
+  add(ledger, "add <text...>", "add a note", async () => (await ledgerCode()).add);
+
+  const queues = program.command("queues").description("inspect the queues, the watcher and the outbox");
+  const queuesCode = (): Promise<typeof import("./queues.ts")> => import("./queues.ts");
+  add(queues, "show", "show counts and failed jobs", async () => (await queuesCode()).show, true);
+  add(
+    queues,
+    "retry",
+    "try failed jobs and undeliverable alerts again now",
+    async () => (await queuesCode()).retry,
+  );
+  add(
+    queues,
+    "drain",
+    "forget failed jobs and drop undeliverable alerts",
+    async () => (await queuesCode()).drain,
+  );
+}
+
+function addRepairs(program: Command, add: Add): void {
+  const repair = program.command("repair").description("review and act on repairs");
+  const code = (): Promise<typeof import("./repair.ts")> => import("./repair.ts");
+  add(repair, "list", "list repairs", async () => (await code()).list, true).option("--since <when>", SINCE);
+  add(repair, "show [id]", "show a repair's cause, gates and diff", async () => (await code()).show);
+  add(
+    repair,
+    "approve [id]",
+    "apply a proposal, with a snapshot and a re-check",
+    async () => (await code()).approve,
+  );
+  add(repair, "reject [id]", "close a proposal or a hand-over", async () => (await code()).reject).option(
+    "--note <text>",
+    "why, for the ledger",
+  );
+  add(repair, "undo [id]", "put back what a repair changed", async () => (await code()).undo);
+  add(repair, "start <check>", "try a check's repair now, or again", async () => (await code()).start);
+}
+
+function addSetUp(program: Command, add: Add): void {
+  add(
+    program,
+    "init",
+    "find your scheduled jobs and write a configuration",
+    async () => (await import("./init.ts")).init,
+  ).option("--print", "only print the configuration");
+  add(
+    program,
+    "doctor",
+    "check the set-up, with a remedy for each failure",
+    async () => (await import("./doctor.ts")).doctor,
+  );
+  const alerts = program.command("alerts").description("work with alert sinks");
+  add(alerts, "test", "send a test message to every sink", async () => (await import("./alerts.ts")).test);
+
+  const service = program.command("service").description("keep tailmend running across reboots");
+  const code = (): Promise<typeof import("./service.ts")> => import("./service.ts");
+  const manager = (): Option =>
+    new Option("--manager <name>", "default: this system's").choices(["launchd", "systemd", "windows"]);
+  add(service, "install", "register and start the service", async () => (await code()).install)
+    .option("--print", "only print the file")
+    .addOption(manager());
+  add(service, "uninstall", "stop and remove the service", async () => (await code()).uninstall).addOption(
+    manager(),
+  );
+  add(
+    service,
+    "status",
+    "show whether it is registered and running",
+    async () => (await code()).status,
+  ).addOption(manager());
+}

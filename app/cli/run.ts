@@ -1,0 +1,69 @@
+import type { Config } from "../../src/config/config.ts";
+import { withOverrides } from "../../src/config/overrides.ts";
+import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
+import { ROLES, type Role } from "../../src/store/presence.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+import { statusReport } from "../reports/status.ts";
+import { serviceLogger } from "../service/logger.ts";
+import { runService } from "../service/service.ts";
+import { reportFailure } from "./failure.ts";
+import { type CommonOptions, stateLocation } from "./options.ts";
+import { print } from "./output/print.ts";
+import { printVerdicts } from "./output/verdicts.ts";
+import { readConfig, withConfig } from "./session.ts";
+
+interface RunOptions extends CommonOptions {
+  role: "all" | Role;
+  queue?: string;
+  listen?: string;
+  logFile?: boolean;
+  supervised?: boolean;
+}
+
+export async function run(options: RunOptions): Promise<ExitCode> {
+  // Node would exit 1, which tells a service manager not to start it again.
+  process.on(
+    "uncaughtException",
+    (error) => void reportFailure(error, options).then(() => process.exit(EXIT.failed)),
+  );
+  const name = options.role === "all" ? "tailmend" : options.role;
+  const log = await serviceLogger(
+    options.logFile ? { folder: stateLocation(options).logs, name } : undefined,
+  );
+  const loadConfig = (): Config => withOverrides(readConfig(options), options);
+  try {
+    const config = loadConfig();
+    if (options.role !== "all" && typeof config.queue === "string") {
+      throw new UserError(
+        EXIT.usage,
+        `--role ${options.role} needs a Redis that both processes can reach`,
+        "Set `queue: redis://…`, or pass --queue.",
+      );
+    }
+    return await withConfig(config, options, async (runtime, stop) => {
+      let fatal: unknown;
+      Object.assign(runtime, { log, mode: "service" } satisfies Partial<Runtime>);
+      await runService(runtime, {
+        roles: options.role === "all" ? ROLES : [options.role],
+        loadConfig,
+        onReady: (url) => void (options.logFile || greet(runtime, url)),
+        onFatal: (error) => {
+          fatal ??= error;
+          stop();
+        },
+      });
+      if (fatal) throw fatal;
+      return EXIT.fine;
+    });
+  } catch (error) {
+    if (options.logFile && error instanceof UserError) log.warn({ error: error.message }, "not running");
+    const exitCode = await reportFailure(error, options);
+    return options.supervised && exitCode !== EXIT.failed ? EXIT.fine : exitCode;
+  }
+}
+
+async function greet({ store, state, clock }: Runtime, url: string | null): Promise<void> {
+  await printVerdicts(statusReport(store, state, clock.now()).checks);
+  print();
+  print("Watching. Ctrl-C stops.", url ? ` The dashboard is at ${url}: \`tailmend open\` signs you in.` : "");
+}

@@ -1,0 +1,86 @@
+import { EXIT, type ExitCode } from "../../src/model/errors.ts";
+import { plural, shorten } from "../../src/model/text.ts";
+import { formatDuration, MINUTE } from "../../src/model/time.ts";
+import { type Role, runningService } from "../../src/store/presence.ts";
+import { type StatusReport, statusReport } from "../reports/status.ts";
+import type { CommonOptions } from "./options.ts";
+import { print, printJson } from "./output/print.ts";
+import { exitCodeFor, printRepairs, printVerdicts } from "./output/verdicts.ts";
+import { withStore } from "./store-only.ts";
+
+interface StatusOptions extends CommonOptions {
+  line?: boolean;
+  healthy?: Role;
+}
+
+export function status(options: StatusOptions): Promise<ExitCode> {
+  return withStore(options, async (store, state) => {
+    const now = Date.now();
+    if (options.healthy) {
+      const service = runningService(store, state, options.healthy);
+      const problem = !service
+        ? "not running"
+        : now - service.seenAt > MINUTE
+          ? "stalled"
+          : service.problems[0];
+      print(problem ?? "ok");
+      return problem ? EXIT.refused : EXIT.fine;
+    }
+    const report = statusReport(store, state, now);
+    if (options.json) printJson(report);
+    else if (options.line) print(statusLine(report));
+    else await printStatus(report, now);
+    // Claude Code shows nothing for a status line that exits non-zero, just when there is something to say.
+    return options.line ? EXIT.fine : exitCodeFor(report.checks);
+  });
+}
+
+function statusLine({ checks, repairs, service, outbox }: StatusReport): string {
+  const red = checks.filter(({ state }) => state === "red").map(({ name }) => name);
+  const counted = (count: number, what: string): string | false => count > 0 && `${count} ${what}`;
+  const parts = [
+    counted(red.length, `red (${shorten(red.join(", "), 40)})`),
+    counted(checks.filter(({ state }) => state === "unknown").length, "unknown"),
+    counted(repairs.filter(({ outcome }) => outcome === "needs_decision").length, "to decide"),
+    counted(
+      outbox.reduce((sum, sink) => sum + sink.undeliverable, 0),
+      "undelivered",
+    ),
+  ].filter(Boolean);
+  if (parts.length === 0) parts.push(checks.length === 0 ? "no verdicts" : "all ok");
+  if (!service.running) parts.push("service down");
+  else if (service.problems.length > 0) parts.push("service in trouble");
+  return `tailmend: ${parts.join(", ")}`;
+}
+
+async function printStatus(
+  { checks, repairs, service, outbox, failedJobs }: StatusReport,
+  now: number,
+): Promise<void> {
+  const warn = (text: string): void => print({ text, tone: "yellow" });
+  if (checks.length === 0) print("No verdicts yet. `tailmend patrol` does one round now.");
+  else await printVerdicts(checks);
+  await printRepairs(repairs);
+  print();
+  if (service.running) {
+    print(
+      `The service is running (pid ${service.pid}, queue: ${service.queue}${service.url ? `, ${service.url}` : ""}).`,
+    );
+  } else {
+    const oldest = Math.min(...checks.map(({ checkedAt }) => Date.parse(checkedAt)));
+    const age =
+      checks.length === 0
+        ? ""
+        : `, so these verdicts are up to ${formatDuration(Math.max(now - oldest, 1000))} old`;
+    warn(`The service is not running${age}. Start it with \`tailmend run\` or \`tailmend service install\`.`);
+  }
+  for (const problem of service.problems) warn(`But ${problem}`);
+  for (const { label, waiting, undeliverable, lastError } of outbox) {
+    if (undeliverable > 0)
+      warn(
+        `${plural(undeliverable, "alert")} undeliverable to ${label}: ${lastError}. After mending it: tailmend queues retry`,
+      );
+    if (waiting > 0 && lastError) warn(`${plural(waiting, "alert")} waiting for ${label}: ${lastError}`);
+  }
+  if (failedJobs > 0) warn(`${plural(failedJobs, "job")} of tailmend's own failed. See: tailmend queues`);
+}

@@ -1,0 +1,17 @@
+import type { StatePaths } from "../../src/model/state-paths.ts";
+import { openStore, type Store } from "../../src/store/store.ts";
+import { type CommonOptions, stateLocation } from "./options.ts";
+
+/** For commands that need no configuration, and so start quickly and work while it is broken. */
+export async function withStore<Result>(
+  options: CommonOptions,
+  use: (store: Store, state: StatePaths) => Promise<Result>,
+): Promise<Result> {
+  const state = stateLocation(options);
+  const store = openStore(state.store);
+  try {
+    return await use(store, state);
+  } finally {
+    store.close();
+  }
+}

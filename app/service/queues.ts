@@ -1,0 +1,83 @@
+// Chooses where the queues run.
+import { basename } from "node:path";
+import type { Config } from "../../src/config/config.ts";
+import { messageOf } from "../../src/model/errors.ts";
+import { findProgram } from "../../src/process/find-program.ts";
+import type { BullQueues } from "../../src/queue/bullmq.ts";
+import { embeddedQueues } from "../../src/queue/embedded.ts";
+import { type PrivateRedis, startPrivateRedis } from "../../src/queue/private-redis.ts";
+import type { Queues } from "../../src/queue/queues.ts";
+import { storeId } from "../../src/store/meta.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+
+export interface OpenQueues {
+  queues: Queues | BullQueues;
+  /** With no password in it. */
+  label: string;
+  close(): Promise<void>;
+}
+
+function redisProgram(env: NodeJS.ProcessEnv): string | undefined {
+  if (process.platform === "win32") return undefined;
+  return findProgram("redis-server", env) ?? findProgram("valkey-server", env);
+}
+
+/** `onConnected` is called each time that Redis starts answering, when it may have lost every job. */
+export async function openQueues(runtime: Runtime, onConnected: () => void): Promise<OpenQueues> {
+  const { config, state, log, env } = runtime;
+  if (typeof config.queue !== "string") {
+    const { redisLabel } = await import("../../src/queue/redis-connection.ts");
+    return onRedis(runtime, config.queue.reveal(), redisLabel(config.queue.reveal()), onConnected);
+  }
+  const program = config.queue === "auto" ? redisProgram(env) : undefined;
+  try {
+    const server = program && (await startPrivateRedis(program, state.redis));
+    if (server)
+      return await onRedis(runtime, server.socket, `private ${basename(program)}`, onConnected, server);
+  } catch (error) {
+    log.warn({ error: messageOf(error) }, "using the embedded queue");
+  }
+  const queues = embeddedQueues();
+  return { queues, label: "embedded", close: queues.close };
+}
+
+async function onRedis(
+  runtime: Runtime,
+  address: string,
+  label: string,
+  onConnected: () => void,
+  server?: PrivateRedis,
+): Promise<OpenQueues> {
+  const { bullQueues } = await import("../../src/queue/bullmq.ts");
+  let down = false;
+  const queues = bullQueues({
+    address,
+    prefix: `tailmend-${storeId(runtime.store)}`,
+    onHealth: (problem) => {
+      if (problem && !down)
+        runtime.log.error(
+          { queue: label, error: problem },
+          "Redis does not answer; nothing is checked until it does",
+        );
+      if (!problem && down) runtime.log.info({ queue: label }, "Redis answers again");
+      down = problem !== undefined;
+      if (!problem) onConnected();
+      else if (/timed out|timeout/i.test(problem)) server?.kill();
+    },
+  });
+  return { queues, label, close: () => queues.close().finally(server?.stop) };
+}
+
+/** For `doctor`: tries the queue as the service would, without touching a running one. */
+export async function probeQueue(
+  { queue }: Config,
+  env: NodeJS.ProcessEnv,
+): Promise<{ ok: boolean; detail: string }> {
+  if (typeof queue !== "string")
+    return (await import("../../src/queue/redis-probe.ts")).probeRedis(queue.reveal());
+  const program = queue === "auto" ? redisProgram(env) : undefined;
+  return {
+    ok: true,
+    detail: program ? `BullMQ on a private ${program}` : "embedded, in the service's own process",
+  };
+}

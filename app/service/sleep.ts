@@ -1,0 +1,40 @@
+// Notices, from gaps in the service's own clock, that the machine was asleep or off.
+import { uptime } from "node:os";
+import { formatDuration, SECOND, type Sleep } from "../../src/model/time.ts";
+import { recordSleep } from "../../src/store/sleeps.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+import { markAllDue } from "./sync-checks.ts";
+
+/** The service looks at the clock every second, so even a loaded machine leaves no gap this long. */
+const SHORTEST_SLEEP = 30 * SECOND;
+const SMALLEST_STEP_BACK = 2 * SECOND;
+
+/** A service that was merely stopped excuses no job. Only the time before the machine booted does. */
+export function timeSwitchedOff(
+  lastSeenAt: number | undefined,
+  now: number,
+  upFor = uptime() * SECOND,
+): Sleep | undefined {
+  const bootedAt = now - upFor;
+  return lastSeenAt !== undefined && bootedAt - lastSeenAt > SHORTEST_SLEEP
+    ? { from: lastSeenAt, to: bootedAt }
+    : undefined;
+}
+
+/** Returns a function to call before any work is queued, so that no deadline is judged before its grace. */
+export function clockWatch(runtime: Runtime): () => void {
+  const { store, clock, log } = runtime;
+  let last = clock.now();
+  return () => {
+    const now = clock.now();
+    if (now - last >= SHORTEST_SLEEP) {
+      recordSleep(store, { from: last, to: now });
+      log.info({ slept: formatDuration(now - last) }, "the machine woke");
+      markAllDue(runtime);
+    } else if (last - now >= SMALLEST_STEP_BACK) {
+      log.warn({ by: formatDuration(last - now) }, "the clock went back");
+      markAllDue(runtime);
+    }
+    last = now;
+  };
+}

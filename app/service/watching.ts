@@ -1,0 +1,136 @@
+// The watcher's role: file events and sweeps become ingest jobs and due checks.
+import type { PathPattern } from "../../src/model/path-pattern.ts";
+import { MINUTE, SECOND } from "../../src/model/time.ts";
+import type { Queues } from "../../src/queue/queues.ts";
+import { storedCheck, watchesVersion } from "../../src/store/checks.ts";
+import { markDue } from "../../src/store/due.ts";
+import { forgetSourcesExcept } from "../../src/store/sources.ts";
+import { fileHints, type Interest } from "../../src/watch/hints.ts";
+import { signatureOf } from "../../src/watch/signature.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+import { readingProgress } from "./progress.ts";
+import { sourcesOf, startTailing } from "./tailing.ts";
+
+/** The pause after a sweep is this many times its cost, within bounds, so a large tree stays cheap to watch. */
+const SWEEP_PAUSE = { factor: 300, shortest: 5 * SECOND, longest: 2 * MINUTE };
+/** A file that is being written evaluates its check at once, and then at most this often. */
+const CHECK_GAP = 250;
+
+export interface Watching {
+  /** Sweeps if it is time, or if the configuration or the watched files have changed. */
+  tick(): Promise<void>;
+  poke(): void;
+  resend(): void;
+  close(): Promise<void>;
+}
+
+export function startWatching(
+  runtime: Runtime,
+  queues: Queues,
+  onFailure: (error: unknown) => void,
+): Watching {
+  const { store, clock, log } = runtime;
+  const hints = fileHints(clock, log);
+  let progress: ReturnType<typeof readingProgress> | undefined = readingProgress();
+  const tailing = startTailing(runtime, {
+    send: (key, batches) => void queues.add("ingest", key, batches).catch(() => {}),
+    onFailure,
+    onStatus: (statuses, drained) => {
+      progress?.update(statuses);
+      if (!drained) return;
+      progress?.stop();
+      progress = undefined;
+    },
+  });
+  const signatures = new Map<string, string>();
+  /** Checks inside their gap, and whether a change arrived in it. */
+  const resting = new Map<string, boolean>();
+  let seen: { config?: Runtime["config"]; watches?: number } = {};
+  let sweepAt = 0;
+
+  function checkChanged(name: string): void {
+    resting.set(name, resting.has(name));
+    if (resting.get(name) || runtime.signal.aborted) return;
+    setTimeout(() => {
+      const again = resting.get(name);
+      resting.delete(name);
+      if (again) checkChanged(name);
+    }, CHECK_GAP).unref();
+    try {
+      markDue(store, "check", name);
+      runtime.dispatch();
+    } catch (error) {
+      signatures.delete(name);
+      onFailure(error);
+    }
+  }
+
+  function watchedByChecks(): Map<string, PathPattern[]> {
+    return new Map(
+      runtime.config.checks.map(({ name, traits }) => [
+        name,
+        [...traits.watches, ...(storedCheck(store, name)?.verdict?.watches ?? [])],
+      ]),
+    );
+  }
+
+  async function sweep(everything: boolean): Promise<void> {
+    const sources = sourcesOf(runtime, runtime.config.checks);
+    const watched = watchedByChecks();
+    const interests = sources.map(
+      ({ name, files, kind }): Interest => ({
+        key: name,
+        pattern: files,
+        skipsIdle: kind === "transcripts",
+        onChange: (path) => {
+          tailing.tailer.hint(name, path);
+          tailing.poke();
+        },
+      }),
+    );
+    for (const [name, patterns] of watched) {
+      interests.push(
+        ...patterns.map((pattern) => ({ key: `check ${name}`, pattern, onChange: () => checkChanged(name) })),
+      );
+    }
+    // Watches come first, so that no change falls between a look and its watch.
+    await hints.watch(interests);
+    const started = performance.now();
+    const signature = signatureOf();
+    for (const [name, patterns] of watched) {
+      const before = signatures.get(name);
+      signatures.set(name, signature(patterns));
+      const keepsInterval =
+        before === undefined &&
+        runtime.config.checks.some((check) => check.name === name && check.traits.every);
+      if (patterns.length > 0 && before !== signatures.get(name) && !keepsInterval) checkChanged(name);
+    }
+    if (!everything) return;
+    tailing.tailer.setSources(sources);
+    await tailing.tailer.sweep();
+    tailing.poke();
+    const pause = (performance.now() - started) * SWEEP_PAUSE.factor;
+    sweepAt = performance.now() + Math.min(Math.max(pause, SWEEP_PAUSE.shortest), SWEEP_PAUSE.longest);
+  }
+
+  return {
+    tick: async () => {
+      const now = { config: runtime.config, watches: watchesVersion(store) };
+      const reloaded = now.config !== seen.config;
+      if (reloaded)
+        forgetSourcesExcept(
+          store,
+          sourcesOf(runtime, now.config.checks).map(({ name }) => name),
+        );
+      const everything = reloaded || performance.now() >= sweepAt;
+      if (everything || now.watches !== seen.watches) await sweep(everything);
+      seen = now;
+    },
+    poke: tailing.poke,
+    resend: tailing.tailer.resend,
+    close: async () => {
+      progress?.stop();
+      await Promise.all([hints.close(), tailing.close()]);
+    },
+  };
+}

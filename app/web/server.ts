@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { codeOf, messageOf } from "../../src/model/errors.ts";
+import { SECOND } from "../../src/model/time.ts";
+import { type ServiceView, site } from "./site.ts";
+
+const RETRY_AFTER = 10 * SECOND;
+
+export interface WebServer {
+  /** Tries the port again, if it was taken. */
+  retry(): Promise<void>;
+  url(): string | null;
+  problem(): string | undefined;
+  close(): void;
+}
+
+/** A port that is taken is a problem to report, not a reason to stop watching. */
+export async function serveWeb(service: ServiceView): Promise<WebServer | undefined> {
+  const { config, log } = service.runtime;
+  if (config.listen === false) return undefined;
+  const { host, port } = config.listen;
+  const server = createServer(getRequestListener(site(service).fetch, { overrideGlobalObjects: false }));
+  let problem: string | undefined;
+  let triedAt = Number.NEGATIVE_INFINITY;
+
+  async function retry(): Promise<void> {
+    if (server.listening || performance.now() - triedAt < RETRY_AFTER) return;
+    triedAt = performance.now();
+    try {
+      await once(server.listen(port, host), "listening");
+      problem = undefined;
+    } catch (error) {
+      const cause = codeOf(error) === "EADDRINUSE" ? "the port is in use" : messageOf(error);
+      if (!problem)
+        log.warn({ listen: `${host}:${port}`, error: cause }, "no dashboard or pings, but still watching");
+      problem = `cannot listen on ${host}:${port}: ${cause}; set \`listen\` to another address`;
+    }
+  }
+
+  await retry();
+  return {
+    retry,
+    problem: () => problem,
+    url: () => (server.listening ? urlOf(server) : null),
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+function urlOf(server: Server): string {
+  const { address, family, port } = server.address() as AddressInfo;
+  if (address === "0.0.0.0" || address === "::") return `http://127.0.0.1:${port}`;
+  return `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;
+}
