@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { MAIN, machine } from "../support/machine.ts";
+import { standInManagers } from "../support/service-managers.ts";
+
+const UNIT = "home/.config/systemd/user/tailmend.service";
+
+async function withManagers(config = {}, env = {}) {
+  const box = await machine(config, env);
+  box.env.PATH = standInManagers(box);
+  return box;
+}
+
+test("service install, status and uninstall go round, and no secret is written", async () => {
+  const box = await withManagers(
+    { env_file: "secrets.env", ping_key: "${PING_KEY}" },
+    { ANTHROPIC_API_KEY: "made-up-key", CLAUDE_CONFIG_DIR: "/claude" },
+  );
+  box.write("secrets.env", "PING_KEY=made-up-ping-key\n");
+  const service = (...words: string[]) => box.run("service", ...words, "--manager", "systemd");
+
+  const printed = await service("install", "--print");
+  expect([box.exists(UNIT), box.read("home/calls")]).toEqual([false, ""]);
+  expect(await service("install")).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining("no alert sink"),
+  });
+  expect(box.read(UNIT)).toBe(`${printed.stdout}\n`);
+  expect(printed.stdout).toContain(`"${MAIN}" "run" "--config" "${box.path("config.yaml")}"`);
+  expect(printed.stdout).toContain('Environment="CLAUDE_CONFIG_DIR=/claude"');
+  expect(printed.stdout).not.toContain("made-up");
+  expect(await service("status")).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("pid 4242") });
+
+  expect((await service("uninstall")).exitCode).toBe(0);
+  expect(box.read("home/calls")).toContain("systemctl --user disable --now tailmend.service");
+  expect(await service("status")).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining("not installed"),
+  });
+});
+
+test("the command that launchd runs ends for good on a bad configuration, and logs why", async () => {
+  const box = await withManagers();
+  const { stdout } = await box.run("service", "install", "--print", "--manager", "launchd");
+  const words = [...stdout.split(/<\/?array>/)[1].matchAll(/<string>(.*)<\/string>/g)].map(
+    (match) => match[1],
+  );
+  box.configure({ chekcs: {} });
+  expect(await box.run(...words.slice(2))).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining("chekcs"),
+  });
+});
+
+test("doctor passes a sound set-up, runs no program and leaves no store", async () => {
+  const box = await withManagers({ checks: { report: { kind: "fresh", path: "out/*.csv", max_age: "1d" } } });
+  box.write("out/a.csv", "1");
+  box.write("bin/claude", '#!/bin/sh\necho claude >> "$HOME/calls"\n', 0o755);
+  const { exitCode, stdout } = await box.run("doctor");
+  expect(exitCode).toBe(0);
+  expect(stdout).toMatch(/ok +report .*\(1 match\)/);
+  expect([box.read("home/calls"), box.exists("state/store.db")]).toEqual(["", false]);
+});
+
+test("doctor reports a bad configuration by line, and still looks at the store", async () => {
+  const box = await withManagers({ chekcs: {} });
+  box.write("state/store.db", "not a database, though long enough to be taken for one");
+  const { exitCode, stdout } = await box.run("doctor");
+  expect(exitCode).toBe(2);
+  expect(stdout).toMatch(/config\.yaml:\d+: chekcs/);
+  expect(stdout).toMatch(/fail +store .*damaged.*\n +→ Restore/);
+});
