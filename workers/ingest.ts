@@ -1,4 +1,4 @@
-import type { LogEvents } from "../src/readers/log/index.ts";
+import type { LogEvents } from "../src/readers/log/events.ts";
 import type { TranscriptEvents } from "../src/readers/transcript/index.ts";
 import { moveCursor } from "../src/store/cursors.ts";
 import { markDue } from "../src/store/due.ts";

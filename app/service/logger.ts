@@ -19,7 +19,7 @@ export async function serviceLogger(file?: { folder: string; name: string }): Pr
         { stream: standardError, level: "error" as const },
       ]
     : [{ stream: standardError }];
-  return pino(
+  return pino<never, boolean>(
     {
       base: undefined,
       timestamp: pino.stdTimeFunctions.isoTime,

@@ -3,7 +3,7 @@ import { freshCheck } from "./fresh.ts";
 import { jobCheck } from "./job/index.ts";
 import type { CheckKind } from "./kind.ts";
 import { lockCheck } from "./lock.ts";
-import { logCheck } from "./log.ts";
+import { logCheck } from "./log/index.ts";
 import { metricCheck } from "./metric.ts";
 import { stateCheck } from "./state.ts";
 import { syntaxCheck } from "./syntax/index.ts";

@@ -35,6 +35,7 @@ export function decide({ verdict, incident, stateSince, wait }: Situation): Deci
 }
 
 /** One bad evening keeps a 7-day count red for a week. It is chronic only if it went on past that day. */
-function isStillHappening({ lastEventAt }: Verdict, incident: Incident): boolean {
-  return lastEventAt === undefined || lastEventAt > incident.openedAt + DAY;
+function isStillHappening({ kind, lastEventAt }: Verdict, incident: Incident): boolean {
+  // A weekly job that stays failed has no new events either, but it is stopped all that time.
+  return kind === "job" || lastEventAt === undefined || lastEventAt > incident.openedAt + DAY;
 }

@@ -15,6 +15,8 @@ export interface LineBlock extends LinePosition {
 export interface ReaderStart {
   path: string;
   mtime: number;
+  /** The file's size at this read. */
+  size: number;
   /** A WHATWG name in lower case. Any BOM lies before the first block. */
   encoding: string;
   /** What the reader of the bytes before these left behind; null at the start of a file. */

@@ -56,7 +56,13 @@ function readOpenFile(descriptor: number, request: ReadRequest): ReadResult {
   const marked = getBOMEncoding(head);
   const encoding = marked ?? (source.kind === "log" ? source.rules.encoding : "utf-8");
   const mtime = mtimeOf(stats);
-  const reader = createReader(source, { path, mtime, encoding, memory: from?.memory ?? null });
+  const reader = createReader(source, {
+    path,
+    mtime,
+    size: stats.size,
+    encoding,
+    memory: from?.memory ?? null,
+  });
   const framed = frameLines(
     {
       descriptor,

@@ -94,7 +94,12 @@ export async function printRepairs(repairs: RepairJson[]): Promise<void> {
   print();
   await printTable(
     [{ title: "REPAIR" }, { title: "CHECK" }, { title: "OUTCOME" }, { title: "REASON" }],
-    repairs.map(({ id, check, outcome, reason }) => [id, check, outcome.replace("_", " "), reason]),
+    repairs.map(({ id, check, outcome, reason }) => [
+      id,
+      check,
+      outcome?.replace("_", " ") ?? "running",
+      reason,
+    ]),
   );
   const waiting = repairs.find(({ outcome }) => outcome === "needs_decision");
   if (waiting) print({ text: `Decide: tailmend repair show ${waiting.id}`, tone: "dim" });
