@@ -12,7 +12,7 @@ git:git:git:
 openssl:openssl:openssl:
 python3:python3:python:
 systemd-analyze:systemd::
-promtool:promtool:prometheus:
+promtool:promtool:prometheus:prometheus
 docker-compose::docker-compose:docker-compose
 "
 
@@ -39,8 +39,9 @@ fi
 
 if [ -n "$(missing 4)" ] && command -v micromamba >/dev/null 2>&1; then
   echo "Installing $(missing 4)"
+  if [ -d test/tools/conda/conda-meta ]; then verb=install; else verb=create; fi
   # shellcheck disable=SC2046
-  micromamba create --quiet --yes --prefix "$PWD/test/tools/conda" --override-channels --channel conda-forge $(missing 4) || true
+  micromamba "$verb" --quiet --yes --prefix "$PWD/test/tools/conda" --override-channels --channel conda-forge $(missing 4) || true
 fi
 
 if [ -n "$(missing 1)" ]; then
