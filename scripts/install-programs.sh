@@ -12,7 +12,7 @@ git:git:git:
 openssl:openssl:openssl:
 python3:python3:python:
 systemd-analyze:systemd::
-promtool:promtool:prometheus:prometheus
+promtool::prometheus:
 docker-compose::docker-compose:docker-compose
 "
 
@@ -35,6 +35,18 @@ if [ -n "$(missing 2)" ] && command -v apt-get >/dev/null 2>&1 && as_root true 2
   done
 elif [ -n "$(missing 3)" ] && command -v brew >/dev/null 2>&1; then
   for formula in $(missing 3); do brew install --quiet "$formula" || true; done
+fi
+
+# Debian's package would also start a Prometheus server, so only the one program is unpacked from it.
+if ! command -v promtool >/dev/null 2>&1 && command -v apt-get >/dev/null 2>&1; then
+  mkdir -p test/tools/debian
+  (
+    cd test/tools/debian
+    as_root apt-get update -qq 2>/dev/null || true
+    apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus
+    dpkg-deb --fsys-tarfile ./*.deb | tar -x ./usr/bin/promtool
+    rm ./*.deb
+  ) || true
 fi
 
 if [ -n "$(missing 4)" ] && command -v micromamba >/dev/null 2>&1; then

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 npm ci --prefix test/tools --ignore-scripts --no-audit --no-fund --loglevel=error
 
-PATH="$PATH:/usr/sbin:/sbin:$PWD/test/tools/conda/bin"
+PATH="$PATH:/usr/sbin:/sbin:$PWD/test/tools/conda/bin:$PWD/test/tools/debian/usr/bin"
 export PATH
 . ./scripts/install-programs.sh
 

@@ -1,0 +1,60 @@
+import { patternMatcher } from "../../src/model/path-pattern.ts";
+import { readBatch } from "../../src/watch/read-batch.ts";
+import { transcriptSource } from "../../src/watch/source.ts";
+import { createTailer } from "../../src/watch/tailer.ts";
+import { ingest } from "../../workers/ingest.ts";
+
+export const logSource = (root: string, glob?: string) => ({
+  kind: "log",
+  name: "log subject",
+  files: { root, glob },
+  rules: { match: [], ignore: [], encoding: "utf-8" },
+});
+
+export const transcriptsIn = (dir: string) => transcriptSource({ dir, frustration: { extraPhrases: [] } });
+
+/** The real tailer and ingest worker on real files, stepped by hand. Jobs wait in `jobs` until delivered. */
+export function tailerBench(store, source, { waitsForPauses = false } = {}) {
+  const clock = { ahead: 0, now: () => Date.now() + clock.ahead };
+  const jobs = [];
+  const create = () => {
+    const fresh = createTailer({
+      store,
+      clock,
+      waitsForPauses,
+      read: async (requests) => requests.map(readBatch),
+      // Through JSON, as on Redis.
+      send: (_key, batches) => jobs.push(JSON.parse(JSON.stringify(batches))),
+      onProgress: () => {},
+    });
+    fresh.setSources([source]);
+    return fresh;
+  };
+  let tailer = create();
+  const deliver = (batches) => ingest({ store, clock, config: { checks: [] } }, batches);
+  const step = async () => {
+    tailer.step();
+    await new Promise(setImmediate);
+  };
+  const drain = async () => {
+    for (let steps = 0; !tailer.isDrained(); steps++) {
+      if (steps > 1000) throw new Error("the tailer never came to rest");
+      await step();
+      jobs.splice(0).forEach(deliver);
+    }
+  };
+  return {
+    clock,
+    jobs,
+    deliver,
+    step,
+    drain,
+    sweep: () => tailer.sweep(),
+    look: () => tailer.sweep().then(drain),
+    hint: (path: string) => patternMatcher(source.files)(path) && tailer.hint(source.name, path),
+    restart: () => {
+      tailer = create();
+    },
+    status: () => tailer.statuses()[0],
+  };
+}
