@@ -108,7 +108,7 @@ function printNextSteps(path: string, { jobs }: Plan, { sink }: Answers, { confi
     print("each job: run `crontab -e` and replace its line with the one below.");
     for (const { job, paste = "" } of pastes) {
       print({
-        text: `  # ${job.id}${/\[(?:secret|redacted)/i.test(paste) ? "; put back the secret that is masked here" : ""}`,
+        text: `  # ${job.id}${paste.includes("[redacted]") ? "; put back the secret that is masked here" : ""}`,
         tone: "dim",
       });
       print(`  ${paste}`);

@@ -62,7 +62,7 @@ export async function readLaunchAgents(
       if (stats.size > LARGEST_PLIST) throw new Error("larger than 1 MB");
       const bytes = readFileSync(path);
       const definition = DEFINITION.parse(
-        parse(bytes.includes("bplist") ? bytes : legacyHookDecode(bytes).trim()),
+        parse(bytes.indexOf("bplist") === 0 ? bytes : legacyHookDecode(bytes).trim()),
       );
       agents.push(agentOf(path, definition, context));
     } catch (error) {

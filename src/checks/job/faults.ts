@@ -1,6 +1,7 @@
 // The ways in which a job can be wrong. Each rule gives a fault, or the time at which it next could.
 import { earliest, formatDuration, MINUTE } from "../../model/time.ts";
 import type { Severity } from "../../model/verdict.ts";
+import { deadlineAfterSleep } from "../waking.ts";
 import {
   afterWakingTime,
   dueTimeOf,
@@ -88,20 +89,9 @@ function owedRun(
   seenAt?: number,
 ): Owed | undefined {
   if (!expectation) {
-    // Only the next start is known. Like any other, it is not owed if it was slept through.
-    const due = memory?.promised;
+    const [due, grace] = [memory?.promised, spec.grace + (job?.delay ?? 0)];
     if (due === undefined || (seenAt ?? 0) >= due - SLIGHTLY_EARLY) return undefined;
-    const schedule = { next: (after: number) => (after < due ? due : undefined), previous: () => undefined };
-    const grace = spec.grace + (job?.delay ?? 0);
-    return owedAfter(
-      {
-        cadence: { kind: "calendar", schedule, catchesUp: false },
-        grace,
-        sleeps: context.sleeps,
-        patience: spec.window,
-      },
-      due - 1,
-    );
+    return { due, deadline: deadlineAfterSleep(due + grace, grace, context.sleeps) };
   }
   if (job?.activeSince !== undefined && job.activeSince > (seenAt ?? 0))
     return owedAfter(expectation, job.activeSince);

@@ -2,14 +2,15 @@
 import type { Json } from "../../model/verdict.ts";
 import type { ScheduledJob } from "../../schedulers/scheduler.ts";
 import { RUNS_ALWAYS_KEPT } from "../../store/job-runs.ts";
-import { type Expectation, owedAfter } from "./owed.ts";
+import type { CheckContext } from "../kind.ts";
+import { type Expectation, owedAfter, SLIGHTLY_EARLY, sleepAt } from "./owed.ts";
 import type { Run } from "./runs.ts";
 
 export type JobMemory = {
   name: string;
   runs: Run[];
   running?: { id: string; since: number };
-  /** The start that the scheduler announced, for a job whose schedule it does not give. */
+  /** The start that the scheduler announced, for a job whose schedule it does not give, until it is kept. */
   promised?: number;
 };
 
@@ -20,7 +21,7 @@ export function memoriesIn(memory: Json | undefined): JobMemory[] {
 export function remember(
   job: ScheduledJob,
   before: JobMemory | undefined,
-  now: number,
+  { now, sleeps }: CheckContext,
   expectation?: Expectation,
 ): JobMemory {
   const known = before?.runs ?? [];
@@ -28,10 +29,9 @@ export function remember(
   const latest = job.keepsTimes
     ? timedRun(job, known, now)
     : untimedRun(job, known, now, before?.running !== undefined && !sameRun, expectation);
+  const due = before?.promised;
   const unkept =
-    before?.promised !== undefined &&
-    before.promised <= now &&
-    (job.lastStartAt ?? 0) < before.promised - (job.delay ?? 0);
+    due !== undefined && due <= now && !sleepAt(due, sleeps) && (job.lastStartAt ?? 0) < due - SLIGHTLY_EARLY;
   return {
     name: job.name,
     runs: [...known, ...(latest ? [latest] : [])].slice(-RUNS_ALWAYS_KEPT),
@@ -39,7 +39,7 @@ export function remember(
       id: job.running.id,
       since: job.running.since ?? (sameRun ? before.running?.since : undefined) ?? now,
     },
-    promised: job.cadence || job.off ? undefined : unkept ? before.promised : job.nextAt,
+    promised: job.cadence || job.off ? undefined : unkept ? due : job.nextAt,
   };
 }
 

@@ -37,7 +37,7 @@ export async function situations(
     const grace = spec.grace + (job?.delay ?? 0);
     const expectation = cadence && { cadence, grace, sleeps: context.sleeps, patience: spec.window };
     const before = memoriesIn(context.previous?.memory).find(({ name }) => name === job?.name);
-    const memory = job && remember(job, before, context.now, expectation);
+    const memory = job && remember(job, before, context, expectation);
     return {
       ...mergeHistories(reported, seenHistory(memory, context.now)),
       ...{ spec, context, job, memory, expectation, proofs },

@@ -1,0 +1,172 @@
+import { describe, expect, test } from "vitest";
+import { dailyTask, dailyTimer, serviceRun, unixTime } from "../../support/schedulers.ts";
+import { asleep, jobBench, july, red } from "./bench.ts";
+
+test.each(["launchd", "systemd", "task"])("a %s that is not there cannot be judged", async (scheduler) => {
+  await expect(jobBench().look({ [scheduler]: "backup" }, "12 09:00")).rejects.toThrow("is not on the PATH");
+});
+
+describe("systemd", () => {
+  const keys = { systemd: "backup.timer" };
+  function withRun(started: string, service = {}, timer = {}, bench = jobBench()) {
+    bench.units({
+      "backup.timer": dailyTimer({ LastTriggerUSec: unixTime(started), ...timer }),
+      "backup.service": serviceRun(started, service),
+    });
+    return bench;
+  }
+  const FAILED = { Result: "exit-code", ExecMainStatus: 1 };
+
+  test("its own schedule shows a missed run", async () => {
+    const { look } = withRun("2026-07-12T02:30Z");
+    expect(await look(keys, "12 09:00")).toMatchObject({ state: "ok", dueAt: july("12 09:01") });
+    expect(await look(keys, "13 09:00")).toMatchObject(red("S1", /missed the run due 2026-07-13 02:30/));
+  });
+
+  test("a run that was slept through is owed after waking, with a fresh grace", async () => {
+    const { look } = withRun("2026-07-12T02:30Z");
+    const sleeps = [asleep("12 23:00", "13 08:00")];
+    expect((await look(keys, "13 08:29", { sleeps })).state).toBe("ok");
+    expect((await look(keys, "13 08:30", { sleeps })).state).toBe("red");
+  });
+
+  test("a random delay is added to the grace", async () => {
+    expect(
+      (await withRun("2026-07-12T02:30Z", {}, { RandomizedDelayUSec: "6h" }).look(keys, "13 08:59")).state,
+    ).toBe("ok");
+  });
+
+  test("no run is owed from before the timer was started", async () => {
+    const { look } = withRun(
+      "2026-07-01T02:30Z",
+      {},
+      { ActiveEnterTimestamp: unixTime("2026-07-12T08:00Z") },
+    );
+    expect((await look(keys, "12 09:00")).state).toBe("ok");
+  });
+
+  test("a failure that only the scheduler saw is remembered after a good run", async () => {
+    const bench = withRun("2026-07-12T02:30Z", FAILED);
+    await bench.look(keys, "12 03:00");
+    expect(await bench.look(keys, "12 04:00")).toMatchObject({ state: "red", value: 1 });
+    withRun("2026-07-13T02:30Z", {}, {}, bench);
+    expect(await bench.look(keys, "13 04:00")).toMatchObject({
+      state: "ok",
+      recovered: [expect.stringContaining("1 run failed")],
+    });
+  });
+
+  test("a run that was also reported counts once", async () => {
+    const { look, ran } = withRun("2026-07-12T02:30Z", FAILED);
+    ran("12 02:30", 1);
+    expect(await look({ ...keys, failures: 2 }, "12 09:00")).toMatchObject({ state: "ok", value: 1 });
+  });
+
+  test("a unit that does not exist is not loaded", async () => {
+    expect(await withRun("2026-07-12T02:30Z").look({ systemd: "other" }, "12 09:00")).toMatchObject(
+      red("S1", /other is not loaded/),
+    );
+  });
+
+  test("a time before the only run that it shows cannot be judged", async () => {
+    await expect(withRun("2026-07-14T02:30Z").look(keys, "12 09:00")).rejects.toThrow(
+      "after the time being judged",
+    );
+  });
+});
+
+describe("launchd", () => {
+  const keys = { launchd: "me.job" };
+  function mac(row: string, timing: object = { StartCalendarInterval: { Hour: 2, Minute: 30 } }) {
+    const bench = jobBench();
+    bench.agent("me.job", timing);
+    bench.launchctl(row);
+    return bench;
+  }
+
+  test("with no run times, no run is called missed", async () => {
+    expect(await mac("-\t0\tme.job").look(keys, "20 09:00")).toMatchObject({
+      state: "ok",
+      reason: expect.stringContaining("keeps no run times"),
+    });
+  });
+
+  test("success with an old output is stale", async () => {
+    const { look, output } = mac("-\t0\tme.job");
+    output("out.csv", "09 02:31");
+    expect(await look({ ...keys, output: "out.csv" }, "12 09:00")).toMatchObject(red("S2", /^stale output/));
+  });
+
+  test("an agent that is not loaded is stopped, with the command to load it", async () => {
+    const finding = await mac("-\t0\tother").look(keys, "12 09:00");
+    expect(finding).toMatchObject({
+      ...red("S1", /me.job is not loaded/),
+      advice: expect.stringContaining("launchctl bootstrap"),
+    });
+  });
+
+  test("the same failure counts again only after another due time", async () => {
+    const { look } = mac("-\t1\tme.job");
+    const states = [];
+    for (const at of ["12 09:00", "12 20:00", "13 09:00"])
+      states.push((await look({ ...keys, failures: 2 }, at)).state);
+    expect(states).toEqual(["ok", "ok", "red"]);
+  });
+
+  test("a process is timed from when it was first seen", async () => {
+    const { look, launchctl } = mac("77\t0\tme.job");
+    await look({ ...keys, max_runtime: "1h" }, "12 02:31");
+    expect(await look({ ...keys, max_runtime: "1h" }, "12 03:31")).toMatchObject(
+      red("S2", /running too long/),
+    );
+    launchctl("78\t0\tme.job");
+    expect((await look({ ...keys, max_runtime: "1h" }, "12 03:32")).state).toBe("ok");
+  });
+
+  test("an interval stands still while the machine sleeps", async () => {
+    const { look, output } = mac("-\t0\tme.job", { StartInterval: 4 * 3600 });
+    output("out.csv", "12 00:00");
+    const sleeps = [asleep("12 01:00", "12 08:00")];
+    expect((await look({ ...keys, output: "out.csv" }, "12 11:29", { sleeps })).state).toBe("ok");
+    expect((await look({ ...keys, output: "out.csv" }, "12 11:30", { sleeps })).state).toBe("red");
+  });
+
+  test("of several jobs, the worst gives the verdict", async () => {
+    const { look, launchctl } = jobBench();
+    launchctl("-\t0\tme.a", "-\t2\tme.b", "-\t1\tyou.c");
+    expect(await look({ launchd: "me.*" }, "12 09:00")).toMatchObject(
+      red("S1", /^me\.b: failed.*\(1 of 2 jobs red\)/),
+    );
+  });
+});
+
+describe("Task Scheduler", () => {
+  test("a refused start is a failure in words", async () => {
+    const { look, tasks } = jobBench();
+    tasks(dailyTask({ LastTaskResult: -2147020576 }));
+    expect(await look({ task: "Backup" }, "12 09:00")).toMatchObject(red("S1", /on battery/));
+  });
+
+  test("a monthly task is held to the start that was announced", async () => {
+    const { look, tasks } = jobBench();
+    const monthly = (NextRunTime) =>
+      tasks(dailyTask({ Triggers: [{ StartBoundary: "2026-01-20T02:30:00" }], NextRunTime }));
+    monthly("2026-07-20T02:30:00Z");
+    expect((await look({ task: "Backup" }, "19 09:00")).state).toBe("ok");
+    monthly("2026-08-20T02:30:00Z");
+    expect(await look({ task: "Backup" }, "20 09:00")).toMatchObject(
+      red("S1", /missed the run due 2026-07-20/),
+    );
+  });
+
+  test("an announced start that was slept through gives way to the next", async () => {
+    const { look, tasks } = jobBench();
+    const monthly = (NextRunTime) => tasks(dailyTask({ Triggers: [], NextRunTime }));
+    const sleeps = [asleep("20 00:00", "20 08:00")];
+    monthly("2026-07-20T02:30:00Z");
+    await look({ task: "Backup" }, "19 09:00");
+    monthly("2026-08-20T02:30:00Z");
+    expect((await look({ task: "Backup" }, "20 09:00", { sleeps })).state).toBe("ok");
+    expect((await look({ task: "Backup" }, "2026-08-20T09:00Z", { sleeps })).state).toBe("red");
+  });
+});
