@@ -13,5 +13,5 @@ export function projectFolder(path: string): string {
 export function projectNamed(folder: string, cwd: string): string | undefined {
   const start = cwd.slice(0, folder.length);
   const endsThere = cwd.length === folder.length || /[/\\]/.test(cwd.charAt(folder.length));
-  return endsThere && start.replace(/[^A-Za-z0-9]/g, "-") === folder ? start : undefined;
+  return start && endsThere && start.replace(/[^A-Za-z0-9]/g, "-") === folder ? start : undefined;
 }

@@ -38,9 +38,10 @@ function readSalvaged(
   found: Salvaged[],
   position: LinePosition,
 ): Understanding {
-  const understood = found.map((parsed) => file.record(parsed, position));
-  // Named by the record that it starts with, the line keeps its id as it grows.
-  const key = found[0]?.leading ? found[0].text : text.replace(/\0+/g, "").trim();
-  file.damage(key, BROKEN, position);
+  const [first, ...others] = found;
+  const understood = first ? [file.record(first, position)] : [];
+  // Named and timed by the record that it starts with, the line stays the same event as it grows.
+  file.damage(first?.leading ? first.text : text.replace(/\0+/g, "").trim(), BROKEN, position);
+  for (const parsed of others) understood.push(file.record(parsed, position));
   return understood.includes("recognised") ? "recognised" : "misshapen";
 }

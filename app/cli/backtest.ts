@@ -1,0 +1,111 @@
+import { metricSpecOf } from "../../src/checks/metric.ts";
+import { type Backtest, QUIET_SHARE, backtest as replay } from "../../src/metrics/backtest.ts";
+import { isCounted } from "../../src/metrics/counted.ts";
+import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
+import type { MetricName } from "../../src/model/metric-names.ts";
+import { formatNumber, plural } from "../../src/model/text.ts";
+import { DAY, formatDuration, formatTime, isoTime } from "../../src/model/time.ts";
+import { catchUp } from "../service/catch-up.ts";
+import type { CommonOptions } from "./options.ts";
+import { print, printJson } from "./output/print.ts";
+import { printTable } from "./output/table.ts";
+import { findCheck, withRuntime } from "./session.ts";
+
+interface Result extends Backtest {
+  name: string;
+  metric: MetricName;
+  max: number;
+  /** Null for what is measured as it is now. */
+  window: number | null;
+}
+
+const EPISODES_SHOWN = 10;
+
+export function backtest(names: string[], options: CommonOptions): Promise<ExitCode> {
+  return withRuntime(options, async (runtime) => {
+    const named = names.map((name) => findCheck(runtime, name));
+    const other = named.find((check) => !metricSpecOf(check));
+    if (other) {
+      const problem = `${other.name} is a ${other.kind} check, and only metric checks can be replayed`;
+      throw new UserError(EXIT.usage, problem, `See its history with \`tailmend explain ${other.name}\`.`);
+    }
+    const checks = named.length > 0 ? named : runtime.config.checks.filter(metricSpecOf);
+    await catchUp(runtime, checks);
+    const now = runtime.clock.now();
+    const results = checks.flatMap((check): Result[] => {
+      const spec = metricSpecOf(check);
+      if (!spec) return [];
+      const { metric, max } = spec;
+      const window = isCounted(metric) ? spec.window : null;
+      return [{ name: check.name, metric, max, window, ...replay(runtime.store, check.name, spec, now) }];
+    });
+
+    if (options.json) printJson({ checks: results.map(resultJson) });
+    else if (results.length === 0) print("No metric check is configured, so there is nothing to replay.");
+    else await printResults(results, now);
+    return EXIT.fine;
+  });
+}
+
+function resultJson({ window, since, episodes, timeRed, ...rest }: Result): object {
+  return {
+    ...rest,
+    windowMs: window,
+    since: since && isoTime(since),
+    timeRedMs: timeRed,
+    episodes: episodes.map(({ from, to, peak }) => ({ from: isoTime(from), to: to && isoTime(to), peak })),
+  };
+}
+
+async function printResults(results: Result[], now: number): Promise<void> {
+  for (const [index, result] of results.entries()) {
+    const { name, max, window } = result;
+    if (index > 0) print();
+    print(
+      { text: name, tone: "bold" },
+      `  max ${formatNumber(max)}${window ? ` in ${formatDuration(window)}` : ""}`,
+    );
+    await printResult(result, now);
+  }
+}
+
+async function printResult(result: Result, now: number): Promise<void> {
+  const { since, daysOfUse, peak, episodes, timeRed, suggested, window } = result;
+  if (since === null || suggested === null) {
+    print(
+      `  No history yet. ${window ? "No transcript has been read." : "`tailmend run` and `patrol` record it."}`,
+    );
+    return;
+  }
+  const history = `${plural(daysOfUse, "day")} of use since ${formatTime(since).slice(0, 10)}`;
+  const red =
+    episodes.length > 0 ? `Red ${timesText(episodes.length)}, for ${formatDuration(timeRed)},` : "Never red";
+  print(`  ${red} in ${history}. The peak was ${formatNumber(peak)}.`);
+  if (episodes.length > EPISODES_SHOWN) print(`  The last ${EPISODES_SHOWN} (--json has all):`);
+  if (episodes.length > 0) {
+    await printTable(
+      [{ title: "from" }, { title: "to" }, { title: "lasted" }, { title: "peak", align: "right" }],
+      episodes
+        .slice(-EPISODES_SHOWN)
+        .map(({ from, to, peak: highest }) => [
+          formatTime(from),
+          to === null ? "still red" : formatTime(to),
+          formatDuration((to ?? now) - from),
+          formatNumber(highest),
+        ]),
+      "    ",
+    );
+  }
+  const effect = suggested.episodes > 0 ? `red ${timesText(suggested.episodes)}` : "never red";
+  print(
+    "  Suggested ",
+    { text: `max: ${suggested.max}`, tone: "cyan" },
+    `, the lowest that held on ${QUIET_SHARE * 100}% of those days (${effect}).`,
+  );
+  if (daysOfUse * DAY < 2 * (window ?? 7 * DAY))
+    print({ text: "  That is little history, so take it as rough.", tone: "dim" });
+}
+
+function timesText(count: number): string {
+  return count === 1 ? "once" : plural(count, "time");
+}

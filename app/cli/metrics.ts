@@ -1,0 +1,142 @@
+import { transcriptTrouble } from "../../src/checks/metric-findings.ts";
+import {
+  GROUPINGS,
+  type Group,
+  type GroupBy,
+  type MetricsReport,
+  metricsReport,
+} from "../../src/metrics/report.ts";
+import { TRANSCRIPTS } from "../../src/model/check.ts";
+import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
+import { COUNTED_METRICS, LOADED_METRICS, METRICS, type MetricName } from "../../src/model/metric-names.ts";
+import { readSince } from "../../src/model/since.ts";
+import { formatNumber } from "../../src/model/text.ts";
+import { formatTime } from "../../src/model/time.ts";
+import { sourceStatus } from "../../src/store/sources.ts";
+import { transcriptSource } from "../../src/watch/source.ts";
+import { catchUpOn } from "../service/catch-up.ts";
+import type { CommonOptions } from "./options.ts";
+import { printCsv } from "./output/csv.ts";
+import { print, printAside, printJson } from "./output/print.ts";
+import type { Span } from "./output/style.ts";
+import { printTable } from "./output/table.ts";
+import { withRuntime } from "./session.ts";
+
+export interface MetricsOptions extends CommonOptions {
+  since: string;
+  by?: string;
+  csv?: boolean;
+}
+
+/** Short enough for a row of them to fit a terminal. */
+const HEADINGS: Record<MetricName, string> = {
+  inject_bytes: "injected",
+  agents_loaded: "agents",
+  human_messages: "typed",
+  frustration: "frustrated",
+  stop_hook_feedback: "hook blocks",
+  tool_calls: "calls",
+  tool_errors: "errors",
+  tool_rejections: "rejected",
+  interrupts: "interrupts",
+  hook_errors: "hook errors",
+  api_errors: "API errors",
+  compactions: "compactions",
+  damaged_lines: "damaged",
+  tokens_input: "input",
+  tokens_output: "output",
+  tokens_cache_read: "cache read",
+  tokens_cache_creation: "cache write",
+};
+
+export function metrics(options: MetricsOptions): Promise<ExitCode> {
+  return withRuntime(options, async (runtime) => {
+    const { config, store, clock, home } = runtime;
+    const by = groupingOf(options.by);
+    const since = readSince(options.since, clock.now());
+    if (options.csv && options.json) {
+      throw new UserError(EXIT.usage, "--csv and --json cannot be used together", "Give one of them.");
+    }
+    if (!config.claude) {
+      const hint = `Remove that line from ${config.path}, then run \`tailmend metrics\` again.`;
+      throw new UserError(
+        EXIT.usage,
+        "there are no metrics, since the configuration says `claude: false`",
+        hint,
+      );
+    }
+    const claudeDir = config.claude.dir;
+    await catchUpOn(runtime, [transcriptSource(config.claude)]);
+    const report = metricsReport(store, { since, now: clock.now(), by, claudeDir, home });
+
+    if (options.json) printJson(report);
+    else if (options.csv) printAsCsv(report, by);
+    else await printForPeople(report, by, since);
+
+    const trouble = transcriptTrouble(store);
+    if (trouble) printAside(`These totals may be too low: ${trouble.reason}.`);
+    else if (!sourceStatus(store, TRANSCRIPTS)?.files) {
+      printAside(
+        `No transcripts in ${claudeDir}. If they are elsewhere, set CLAUDE_CONFIG_DIR or \`claude.dir\`.`,
+      );
+    }
+    return EXIT.fine;
+  });
+}
+
+function groupingOf(written: string | undefined): GroupBy | undefined {
+  const by = GROUPINGS.find((each) => each === written?.toLowerCase());
+  if (by || written === undefined) return by;
+  throw new UserError(
+    EXIT.usage,
+    `cannot group by "${written}"`,
+    `Give --by one of: ${GROUPINGS.join(", ")}.`,
+  );
+}
+
+function printAsCsv({ metrics: totals, groups = [] }: MetricsReport, by: GroupBy | undefined): void {
+  if (by === undefined) {
+    printCsv([[...METRICS], METRICS.map((name) => totals[name])]);
+    return;
+  }
+  const names = by === "project" ? METRICS : COUNTED_METRICS;
+  printCsv([
+    [by, ...names],
+    ...groups.map((group) => [group.key, ...names.map((name) => group.metrics[name])]),
+  ]);
+}
+
+async function printForPeople(report: MetricsReport, by: GroupBy | undefined, since: number): Promise<void> {
+  const period = since > 0 ? `Since ${formatTime(since)}` : "All time";
+  if (by !== undefined) {
+    print({ text: period, tone: "bold" });
+    await printGroups(report.groups ?? [], by);
+    return;
+  }
+  const section = (title: string, names: readonly MetricName[]): Span[][] => [
+    [{ text: title, tone: "bold" }],
+    ...names.map((name) => [name, formatNumber(report.metrics[name])]),
+  ];
+  await printTable(
+    [{ title: "" }, { title: "", align: "right" }],
+    [...section(period, COUNTED_METRICS), [], ...section("Loaded at start, now", LOADED_METRICS)],
+  );
+}
+
+/** A column of nothing but zeros is left out. */
+async function printGroups(groups: Group[], by: GroupBy): Promise<void> {
+  if (groups.length === 0) {
+    print("Nothing was recorded. Look further back with `--since all`.");
+    return;
+  }
+  const names = METRICS.filter((name) => groups.some((group) => group.metrics[name]));
+  await printTable(
+    [{ title: by }, ...names.map((name) => ({ title: HEADINGS[name], align: "right" as const }))],
+    groups.map((group) => [group.key, ...names.map((name) => compact(group.metrics[name]))]),
+  );
+}
+
+function compact(value: number | undefined): string {
+  if (value === undefined) return "-";
+  return value < 1e6 ? formatNumber(value) : `${(value / 1e6).toFixed(1)}M`;
+}
