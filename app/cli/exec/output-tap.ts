@@ -39,7 +39,6 @@ export function tapOutput(): OutputTap {
       target.write(chunk, (error) => (codeOf(error) === "EPIPE" ? source.destroy() : source.resume()));
     });
   };
-  for (const target of targets) target.removeAllListeners("error").on("error", () => {});
 
   return {
     stdio: [pipes[0]?.write ?? "pipe", pipes.at(-1)?.write ?? "pipe"],

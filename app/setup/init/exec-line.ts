@@ -1,7 +1,8 @@
 // A crontab line that runs the same job through `tailmend exec`.
-import { existsSync, realpathSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
 import { shellWord } from "../../../src/model/command.ts";
+import { findProgram } from "../../../src/process/find-program.ts";
 import type { CronEntry } from "../../../src/schedulers/crontab.ts";
 import { shellTokens } from "../../../src/schedulers/redirects.ts";
 import type { SchedulerContext } from "../../../src/schedulers/scheduler.ts";
@@ -19,12 +20,9 @@ export function execPrefix(
   configPath: string,
   { home, env }: SchedulerContext,
 ): ExecPrefix {
-  const installed = (env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, "tailmend"))
-    .find((path) => isAbsolute(path) && existsSync(path) && realpathSync(path) === main);
+  const installed = findProgram("tailmend", env);
   return {
-    program: [node, installed ?? main],
+    program: [node, installed && realpathSync(installed) === main ? installed : main],
     flags: [
       ...(configPath === join(home, ".config/tailmend/config.yaml") ? [] : ["--config", configPath]),
       ...(state.dir === join(home, ".local/state/tailmend") ? [] : ["--state", state.dir]),

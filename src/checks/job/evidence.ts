@@ -2,9 +2,8 @@ import { oneLine, plural, shorten } from "../../model/text.ts";
 import { formatDuration, isoTime } from "../../model/time.ts";
 import type { Evidence } from "../../model/verdict.ts";
 import { runOutput } from "../../store/job-runs.ts";
-import { failureStreak, lastRunText } from "./faults.ts";
 import type { Proof } from "./proof.ts";
-import type { Run } from "./runs.ts";
+import { failureStreak, lastRunText, type Run } from "./runs.ts";
 import type { Situation } from "./situation.ts";
 
 const OUTPUT_LINES = { brief: 3, full: 40 };

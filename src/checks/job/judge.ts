@@ -3,7 +3,8 @@ import { earliest, formatDuration, MINUTE } from "../../model/time.ts";
 import type { Finding } from "../../model/verdict.ts";
 import { adviceFor } from "./advice.ts";
 import { jobEvidence, recoveredFailures } from "./evidence.ts";
-import { failureStreak, lastRunText, RULES } from "./faults.ts";
+import { RULES } from "./faults.ts";
+import { failureStreak, lastRunText } from "./runs.ts";
 import { hasRun, lastRunAt, type Situation } from "./situation.ts";
 import { transcriptDoubt } from "./transcript-proof.ts";
 

@@ -15,8 +15,8 @@ export interface Expectation {
 export interface Owed {
   due: number;
   deadline: number;
-  /** Set when the machine was asleep at every due time, beyond all patience: how many sleeps that took. */
-  sleptThrough?: number;
+  /** Set when the machine was asleep at every due time, for longer than `patience`. */
+  sleptThrough?: boolean;
 }
 
 export const SLIGHTLY_EARLY = 2 * MINUTE;
@@ -33,11 +33,11 @@ export function owedAfter(
   const schedule = scheduleOf(cadence, since);
   const catchesUp = cadence.kind === "calendar" && cadence.catchesUp;
   const first = schedule.next(since);
-  for (let due = first, lost = 1; first !== undefined && due !== undefined; lost++) {
+  for (let due = first; first !== undefined && due !== undefined; ) {
     const sleep = catchesUp ? undefined : sleepAt(due, sleeps);
     const deadline = deadlineAfterSleep(due + grace, grace, sleeps);
     if (!sleep) return { due, deadline };
-    if (lost > 1 && due - first >= patience) return { due: first, deadline, sleptThrough: lost };
+    if (due - first >= patience) return { due: first, deadline, sleptThrough: true };
     due = schedule.next(sleep.to);
   }
   return undefined;

@@ -81,3 +81,12 @@ function wasReported(run: Run, recorded: Run[]): boolean {
     (other) => (run.ok || !other.ok) && other.at >= from && (other.startedAt ?? other.at) <= to,
   );
 }
+
+/** The failures that no good run has followed. */
+export function failureStreak(runs: Run[]): Run[] {
+  return runs.slice(runs.findLastIndex(({ ok }) => ok) + 1);
+}
+
+export function lastRunText({ summary, at, untimed }: Run, show: (time: number) => string): string {
+  return untimed ? `the last run ${summary}` : `the last run, at ${show(at)}, ${summary}`;
+}

@@ -40,7 +40,9 @@ export async function situations(
     const memory = job && remember(job, before, context, expectation);
     return {
       ...mergeHistories(reported, seenHistory(memory, context.now)),
-      ...{ spec, context, job, memory, expectation, proofs },
+      ...{ spec, job, memory, expectation, proofs },
+      // Under `patrol --at`, the time being judged may be before the watching began.
+      context: { ...context, watchedSince: Math.min(context.watchedSince, context.now) },
       runsAreSeen: job ? job.keepsTimes || hasRun(reported) : true,
       show: (time) => formatZoned(time, spec.timezone),
     };

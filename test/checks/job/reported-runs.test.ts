@@ -22,6 +22,12 @@ describe("missed runs", () => {
     expect(reason).toBe("missed the run due 2026-07-13 02:30 +09:00; last run 2026-07-12 02:31 +09:00");
   });
 
+  test("several missed runs are given by the first and the last", async () => {
+    expect((await jobBench().look(NIGHTLY, "14 09:00")).reason).toContain(
+      "due 2026-07-12 02:30 UTC and every one up to 2026-07-14 02:30 UTC",
+    );
+  });
+
   test("a slightly early run counts, and a much earlier one does not", async () => {
     const { look, end } = jobBench();
     end(july("12 02:29"));
