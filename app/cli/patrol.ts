@@ -2,7 +2,12 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import PQueue from "p-queue";
 import type { Config, ConfiguredCheck } from "../../src/config/config.ts";
-import { discoveredProject, projectDefinition, withProject } from "../../src/config/project.ts";
+import {
+  discoveredProject,
+  projectDefinition,
+  withProject,
+  withRememberedProjects,
+} from "../../src/config/project.ts";
 import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
 import { readTime } from "../../src/model/since.ts";
 import { formatTime } from "../../src/model/time.ts";
@@ -20,7 +25,7 @@ import { forgetRemovedChecks, registerChecks } from "../service/sync-checks.ts";
 import type { CommonOptions } from "./options.ts";
 import { print, printJson } from "./output/print.ts";
 import { exitCodeFor, printFailing, printRepairs, printVerdicts } from "./output/verdicts.ts";
-import { environment, findCheck, readConfig, withConfig, withRememberedProjects } from "./session.ts";
+import { environment, findCheck, readConfig, withConfig } from "./session.ts";
 
 export interface PatrolOptions extends CommonOptions {
   diagnose?: boolean;
@@ -70,7 +75,7 @@ export function patrol(names: string[], options: PatrolOptions): Promise<ExitCod
 
 /** The main configuration's checks, or one project's. Either way the runtime gets to know of all. */
 function offeredChecks(runtime: Runtime, main: Config, definition: string | undefined): ConfiguredCheck[] {
-  runtime.config = withRememberedProjects(main, runtime.store);
+  runtime.config = withRememberedProjects(main, runtime.store, runtime);
   if (!definition) return main.checks;
   runtime.config = withProject(runtime.config, definition, environment());
   return runtime.config.checks.filter(({ origin, builtIn }) => origin === definition && !builtIn);

@@ -4,12 +4,11 @@ import { homedir, hostname } from "node:os";
 import type { Config, ConfiguredCheck } from "../../src/config/config.ts";
 import type { Environment } from "../../src/config/config-file.ts";
 import { loadConfig } from "../../src/config/load.ts";
-import { withProject } from "../../src/config/project.ts";
+import { withRememberedProjects } from "../../src/config/project.ts";
 import { EXIT, UserError } from "../../src/model/errors.ts";
 import { silentLogger } from "../../src/model/logger.ts";
 import { systemClock } from "../../src/model/time.ts";
-import { rememberedProjects } from "../../src/store/projects.ts";
-import { openStore, type Store } from "../../src/store/store.ts";
+import { openStore } from "../../src/store/store.ts";
 import type { Runtime } from "../../workers/runtime.ts";
 import { type CommonOptions, configLocation, stateLocation } from "./options.ts";
 
@@ -27,7 +26,7 @@ export function withRuntime<Result>(
   use: (runtime: Runtime) => Promise<Result>,
 ): Promise<Result> {
   return withConfig(readConfig(options), options, (runtime) => {
-    runtime.config = withRememberedProjects(runtime.config, runtime.store);
+    runtime.config = withRememberedProjects(runtime.config, runtime.store, runtime);
     return use(runtime);
   });
 }
@@ -70,18 +69,6 @@ export async function withConfig<Result>(
     forget();
     store.close();
   }
-}
-
-export function withRememberedProjects(config: Config, store: Store): Config {
-  return rememberedProjects(store).reduce((sofar, path) => {
-    try {
-      return withProject(sofar, path, environment());
-    } catch (error) {
-      // A project that has gone or broken must not stop commands about others. Patrolling it says why.
-      if (error instanceof UserError) return sofar;
-      throw error;
-    }
-  }, config);
 }
 
 export function findCheck({ config }: Pick<Runtime, "config">, name: string): ConfiguredCheck {

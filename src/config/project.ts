@@ -1,6 +1,9 @@
 // A folder that is patrolled with `--project`, rather than included in the configuration.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { UserError } from "../model/errors.ts";
+import { rememberedProjects } from "../store/projects.ts";
+import type { Store } from "../store/store.ts";
 import { sourceName } from "../watch/source.ts";
 import { checkDependencies } from "./checks.ts";
 import type { Config } from "./config.ts";
@@ -32,6 +35,18 @@ export function withProject(config: Config, path: string, environment: Environme
     })),
     sinks: part.sinks.map(({ sink, checks }) => ({ sink, checks: checks?.map(rename) ?? null })),
   });
+}
+
+export function withRememberedProjects(config: Config, store: Store, environment: Environment): Config {
+  return rememberedProjects(store).reduce((sofar, path) => {
+    try {
+      return withProject(sofar, path, environment);
+    } catch (error) {
+      // A project that has gone or broken must not stop commands about others. Patrolling it says why.
+      if (error instanceof UserError) return sofar;
+      throw error;
+    }
+  }, config);
 }
 
 /** Only the checks for what is found in a folder that has no definition. */

@@ -9,6 +9,7 @@ import { type FoundFile, problemAt } from "./find-files.ts";
 import { inodeOf, mtimeOf } from "./identity.ts";
 import type { ReadRequest } from "./read-batch.ts";
 import {
+  adoptMissed,
   holds,
   isCopyOf,
   isStillAtHome,
@@ -56,8 +57,10 @@ export function planPath(planning: Planning, path: string): Plan {
       if (!planning.hasPaused(cursor.mtime)) return { waiting: true };
     }
     if (planning.source.kind !== "log") return planTranscript(planning, file, cursor);
-    if (file && cursor && cursor.pause !== "copy" && isStillAtHome(cursor, file))
-      return read(planning, file, cursor, cursor);
+    // Any file begins with nothing, so a log that was empty may have been filled and rotated since.
+    const continues =
+      file && cursor && cursor.pause !== "copy" && cursor.size > 0 && isStillAtHome(cursor, file);
+    if (continues) return read(planning, file, cursor, cursor);
     return planning.store.write(() => planRotatedLog(planning, path, file));
   } catch (error) {
     return isMissing(error) ? { others: [path] } : { problem: problemAt(path, error) };
@@ -102,9 +105,10 @@ function planRotatedLog(planning: Planning, path: string, file: FoundFile | unde
   const originalPath = unrotatedPath(path);
   const others = [path, originalPath ?? []].flat().flatMap((each) => {
     const cursor = cursorAt(store, source.name, each);
-    return cursor && !isStillAtHome(cursor, regularFile(each))
-      ? [each, ...rehome(store, source.name, cursor)]
-      : [];
+    if (!cursor) return [];
+    if (isStillAtHome(cursor, regularFile(each)))
+      return cursor.size === 0 ? adoptMissed(store, source.name, cursor) : [];
+    return [each, ...rehome(store, source.name, cursor), ...adoptMissed(store, source.name, cursor)];
   });
   const here = cursorAt(store, source.name, path);
   if (!file || (!here && !planning.matches(path))) return { others };

@@ -11,6 +11,7 @@ import { dirname, join } from "node:path";
 import {
   type Cursor,
   cursorAt,
+  cursorsWithInode,
   moveCursor,
   newestStream,
   type Progress,
@@ -18,7 +19,15 @@ import {
 } from "../store/cursors.ts";
 import type { Store } from "../store/store.ts";
 import type { FoundFile } from "./find-files.ts";
-import { beginsWith, type Fingerprint, fingerprint, HEAD_BYTES, inodeOf, withFile } from "./identity.ts";
+import {
+  beginsWith,
+  type Fingerprint,
+  fingerprint,
+  HEAD_BYTES,
+  inodeOf,
+  mtimeOf,
+  withFile,
+} from "./identity.ts";
 
 const ROTATED_SUFFIX = /[._-](?:\d[\d_.T-]*|old|bak)$/;
 const ROTATED_INFIX = /(?:\.\d{1,3}|[._-]\d{4}-?\d\d-?\d\d[\d_.T-]*)(?=\.[a-z]+$)/i;
@@ -60,6 +69,36 @@ export function rehome(store: Store, source: string, lost: Cursor): string[] {
     return [file.path, ...others];
   }
   return [];
+}
+
+/**
+ * Gives a cursor to each rotated sibling that has none and was written since the log was last read:
+ * a whole generation came and went unseen, as when the service was down.
+ */
+export function adoptMissed(store: Store, source: string, log: Cursor): string[] {
+  const current = regularFile(log.path);
+  const missed = filesBeside(log.path).filter(
+    (file) =>
+      unrotatedPath(file.path) === log.path &&
+      log.mtime > 0 &&
+      mtimeOf(file.stats) > log.mtime &&
+      !cursorAt(store, source, file.path) &&
+      !cursorsWithInode(store, source, inodeOf(file.stats)).some(
+        (other) => other.size > 0 && holds(file, other),
+      ) &&
+      !(current && isCopyOf(file, current)),
+  );
+  for (const { path, stats } of missed) {
+    const unread = {
+      ...withFile(path, (descriptor) => fingerprint(descriptor, 0)),
+      offset: 0,
+      line: 1,
+      mtime: 0,
+    };
+    const progress = { ...log, ...unread, path, inode: inodeOf(stats), pause: null, memory: null };
+    moveCursor(store, { source, basis: { newestStream: newestStream(store) }, progress });
+  }
+  return missed.map(({ path }) => path);
 }
 
 /** The time is cleared so that the file is read again, which also counts a last line that was waiting. */

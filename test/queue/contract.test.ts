@@ -26,7 +26,8 @@ function gate() {
   return { open, opened };
 }
 
-const idle = (queues, name) => until(async () => Object.values(await queues.count(name)).every((count) => count === 0));
+const idle = (queues, name) =>
+  until(async () => Object.values(await queues.count(name)).every((count) => count === 0));
 
 describe.each(backends)("the $name queue", ({ skip, open }) => {
   const it = test.skipIf(skip);
@@ -40,7 +41,10 @@ describe.each(backends)("the $name queue", ({ skip, open }) => {
     expect(await queues.count("ingest")).toEqual({ waiting: 2, active: 0 });
     queues.work("ingest", 1, async (key, data) => void seen.push([key, data]));
     await idle(queues, "ingest");
-    expect(seen).toEqual([["a:1 日本", { text: "上\u2028" }], ["b", [2]]]);
+    expect(seen).toEqual([
+      ["a:1 日本", { text: "上\u2028" }],
+      ["b", [2]],
+    ]);
     expect(await queues.count("alert")).toEqual({ waiting: 1, active: 0 });
   });
 

@@ -10,7 +10,10 @@ export async function redisServer(extraArgs: string[] = []) {
   const port = await freePort();
   let child;
   const start = async () => {
-    child = execa("redis-server", ["--port", `${port}`, "--bind", "127.0.0.1", "--save", "", ...extraArgs], { reject: false, stdio: "ignore" });
+    child = execa("redis-server", ["--port", `${port}`, "--bind", "127.0.0.1", "--save", "", ...extraArgs], {
+      reject: false,
+      stdio: "ignore",
+    });
     await until(async () => {
       const socket = connect(port, "127.0.0.1");
       await once(socket, "connect").finally(() => socket.destroy());
@@ -34,7 +37,10 @@ export async function faultyLine(port: number) {
   const server = createServer((client) => {
     if (state === "cut") return client.destroy();
     const upstream = connect(port, "127.0.0.1");
-    for (const [from, to] of [[client, upstream], [upstream, client]]) {
+    for (const [from, to] of [
+      [client, upstream],
+      [upstream, client],
+    ]) {
       sockets.add(from);
       from.on("data", (chunk) => {
         // A connection that has lost bytes stays silent, as it would on a real network.
