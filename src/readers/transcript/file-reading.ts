@@ -7,7 +7,7 @@ import { EVENT, type TranscriptEvent } from "./events.ts";
 import { projectFolder, projectNamed } from "./project.ts";
 import type { FoundEvent, Memory, Reading } from "./reading.ts";
 import { isStringOrAbsent, type JsonObject, type ParsedRecord, stringOf, timeOf } from "./record.ts";
-import { BOOKKEEPING_TYPES, CONVERSATION_TYPES, RECORD_READERS } from "./record-types.ts";
+import { BOOKKEEPING_TYPES, CONVERSATION_TYPES, readerOf } from "./record-types.ts";
 
 export type Understanding = "recognised" | "neutral" | "unknown" | "misshapen";
 
@@ -74,7 +74,7 @@ export function startFileReading(
   return {
     memory,
     record({ record, text }, where): Understanding {
-      const read = RECORD_READERS.get(record.type);
+      const read = readerOf(record);
       if (!read) {
         if (BOOKKEEPING_TYPES.has(record.type)) return "neutral";
         return stringOf(record.type) ? "unknown" : "misshapen";

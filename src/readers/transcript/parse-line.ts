@@ -2,7 +2,7 @@
 // looks at. JSON's own syntax is ASCII, so a line is parsed as Latin-1, and again only if that could matter.
 import { isAscii } from "node:buffer";
 import { isObject, type JsonObject, objectsOf, type ParsedRecord, parseObject } from "./record.ts";
-import { RECORD_READERS } from "./record-types.ts";
+import { readerOf } from "./record-types.ts";
 import { copiedReply } from "./replies.ts";
 import { isPlainToolOutput } from "./user-records.ts";
 
@@ -25,7 +25,7 @@ export function isBeyondAscii(value: unknown): boolean {
 }
 
 function needsDecoding(record: JsonObject): boolean {
-  if (!RECORD_READERS.has(record.type)) return false;
+  if (!readerOf(record)) return false;
   const { uuid, cwd, sessionId } = record;
   if (typeof uuid !== "string" || uuid === "") return true;
   if (isBeyondAscii(uuid) || isBeyondAscii(cwd) || isBeyondAscii(sessionId)) return true;

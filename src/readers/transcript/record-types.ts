@@ -4,18 +4,25 @@ import { EVENT } from "./events.ts";
 import { readHookAttachment } from "./hooks.ts";
 import { readHumanMessage, readQueueOperation } from "./human-messages.ts";
 import type { Reading } from "./reading.ts";
-import { isObject, recordKey } from "./record.ts";
-import { readAssistantRecord, readProgressRecord } from "./replies.ts";
+import { isObject, type JsonObject, recordKey } from "./record.ts";
+import { copiedReply, readAssistantRecord, readProgressRecord } from "./replies.ts";
 import { readUserRecord } from "./user-records.ts";
 
-export const RECORD_READERS: ReadonlyMap<unknown, (reading: Reading) => void> = new Map([
+type RecordReader = (reading: Reading) => void;
+
+const READERS: ReadonlyMap<unknown, RecordReader> = new Map([
   ["user", readUserRecord],
   ["assistant", readAssistantRecord],
-  ["progress", readProgressRecord],
   ["queue-operation", readQueueOperation],
   ["attachment", readAttachment],
   ["system", readSystemRecord],
 ]);
+
+export function readerOf(record: JsonObject): RecordReader | undefined {
+  if (record.type !== "progress") return READERS.get(record.type);
+  // Nearly half of all records are progress, and few of those hold anything.
+  return copiedReply(record) && readProgressRecord;
+}
 
 /** Only these show that the format is still understood: a conversation cannot go on without them. */
 export const CONVERSATION_TYPES: ReadonlySet<unknown> = new Set(["user", "assistant"]);
@@ -32,6 +39,7 @@ export const BOOKKEEPING_TYPES: ReadonlySet<unknown> = new Set([
   "last-prompt",
   "mode",
   "permission-mode",
+  "progress",
   "relocated",
   "summary",
   "worktree-state",
