@@ -1,15 +1,15 @@
-import { homedir, hostname } from "node:os";
+import { hostname } from "node:os";
 import { sinkLabel } from "../../src/alerts/registry.ts";
 import { testSink } from "../../src/alerts/test-sink.ts";
-import { loadConfig } from "../../src/config/load.ts";
 import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
-import { type CommonOptions, configLocation } from "./options.ts";
+import type { CommonOptions } from "./options.ts";
 import { printAside, printJson } from "./output/print.ts";
 import type { Span } from "./output/style.ts";
 import { printTable } from "./output/table.ts";
+import { readConfig } from "./session.ts";
 
 export async function test(options: CommonOptions): Promise<ExitCode> {
-  const config = loadConfig(configLocation(options), { home: homedir(), env: process.env });
+  const config = readConfig(options);
   const sinks = config.sinks.map(({ sink }) => sink);
   if (sinks.length === 0) {
     throw new UserError(

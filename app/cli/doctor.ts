@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { sinkLabel } from "../../src/alerts/registry.ts";
 import type { Config } from "../../src/config/config.ts";
 import { type ConfigLocation, loadConfig } from "../../src/config/load.ts";
 import { EXIT, type ExitCode } from "../../src/model/errors.ts";
-import type { StatePaths } from "../../src/model/state-paths.ts";
 import { plural } from "../../src/model/text.ts";
 import { probeQueue } from "../service/queues.ts";
 import { diagnoseClaude } from "../setup/doctor/claude.ts";
@@ -19,6 +17,7 @@ import { type CommonOptions, configLocation } from "./options.ts";
 import { print, printJson } from "./output/print.ts";
 import type { Span } from "./output/style.ts";
 import { printTable } from "./output/table.ts";
+import { environment } from "./session.ts";
 
 const TONES = { ok: "green", warn: "yellow", fail: "red" } as const;
 
@@ -29,7 +28,7 @@ export async function doctor(options: CommonOptions): Promise<ExitCode> {
   const { config, diagnosis } = diagnoseConfig(location);
   const diagnoses = [
     diagnosis,
-    ...(config ? [...diagnosePaths(config), await diagnoseQueue(config, launch.state)] : []),
+    ...(config ? [...diagnosePaths(config), await diagnoseQueue(config)] : []),
     ...diagnoseStore(launch.state),
     ...(config ? [diagnoseSinks(config), ...(await diagnoseClaude(config))] : []),
     ...(await diagnoseRegistration(managerNamed(), launch, config && location)),
@@ -44,7 +43,7 @@ export async function doctor(options: CommonOptions): Promise<ExitCode> {
 function diagnoseConfig(location: ConfigLocation): { config?: Config; diagnosis: Diagnosis } {
   const subject = "configuration";
   try {
-    const config = loadConfig(location, { home: homedir(), env: process.env });
+    const config = loadConfig(location, environment());
     const source = existsSync(config.path)
       ? `in ${config.path}`
       : "built in; `tailmend init` finds your jobs";
@@ -57,11 +56,11 @@ function diagnoseConfig(location: ConfigLocation): { config?: Config; diagnosis:
   }
 }
 
-async function diagnoseQueue(config: Config, state: StatePaths): Promise<Diagnosis> {
+async function diagnoseQueue(config: Config): Promise<Diagnosis> {
   const subject = "queue";
   const remedy = "Start that Redis or correct `queue:`. With `queue: embedded`, none is needed.";
   try {
-    const { ok, detail } = await probeQueue(config, state);
+    const { ok, detail } = await probeQueue(config, process.env);
     return ok ? { subject, state: "ok", detail } : { subject, state: "fail", detail, remedy };
   } catch (error) {
     return failure(subject, error, remedy);

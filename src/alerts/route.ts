@@ -62,7 +62,8 @@ function audience(store: Store, outlets: Outlet[], { type, data }: Alert): Outle
 
 function hand(store: Store, outlet: Outlet, alert: Alert, now: number): void {
   if (alert.type === "patrol.digest") {
-    queueLetter(store, outlet.id, digestFor(alert, outlet.checks), now);
+    const digest = digestFor(alert, outlet.checks);
+    if (digest) queueLetter(store, outlet.id, digest, now);
     return;
   }
   const { check, incident } = alert.data;

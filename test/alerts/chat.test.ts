@@ -104,3 +104,18 @@ test("a log line cannot become a link or a heading", async () => {
   await pass(MINUTE);
   expect(messages[0]).toContain("x # \\[sign in](https://bad.example) \\_\\_now\\_\\_");
 });
+
+test("a digest lists what to decide first, and is kept beside a check named patrol", async () => {
+  const { see, tell, pass, messages } = await chat({ digest: true });
+  const digest = {
+    fixed: ["lock: cleared"],
+    needsDecision: ["backup: stale"],
+    recovered: [],
+    noAnomaly: ["a", "b"],
+  };
+  see("patrol", "red");
+  tell("patrol.digest", "patrol", { digest });
+  see("patrol", "ok");
+  await pass(MINUTE);
+  expect(messages[0]).toContain("Needs decision: backup: stale\nFixed: lock: cleared\nNo anomaly: a, b");
+});

@@ -4,6 +4,7 @@ import { openStore } from "../../src/store/store.ts";
 import { alertService, TOKEN } from "../support/alert-services.ts";
 import { machine } from "../support/machine.ts";
 import { receiver } from "../support/receiver.ts";
+import { FRUSTRATED_WORDS, jsonl, prompt, transcriptPath } from "../support/transcripts.ts";
 import { until } from "../support/until.ts";
 
 const missing = (name: string) => ({ kind: "fresh", path: `out/${name}`, max_age: "1h" });
@@ -93,9 +94,7 @@ test("what a person typed goes only to a sink that asks for it, and is never sto
       { kind: "webhook", url: trusted.url, include_prompts: true },
     ],
   });
-  const message = { role: "user", content: "何回も言ってるよね、zebra-invoice は消さないで" };
-  const record = { type: "user", uuid: "u1", sessionId: "s1", timestamp: new Date().toISOString(), message };
-  box.write("home/.claude/projects/-shop/s1.jsonl", `${JSON.stringify(record)}\n`);
+  box.write(transcriptPath(), jsonl(prompt(`${FRUSTRATED_WORDS} zebra-invoice`)));
   await box.run("patrol");
   expect(JSON.stringify(trusted.of("incident.opened"))).toContain("zebra-invoice");
   expect(plain.of("incident.opened", "frustration")).toHaveLength(1);

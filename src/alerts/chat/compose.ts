@@ -27,8 +27,9 @@ interface Detail {
 
 const LEAST: Detail = { width: 100, quotes: 0, says: "name" };
 const DETAILS: Detail[] = [
-  { width: 500, quotes: 10, says: "all" },
-  { width: 200, quotes: 10, says: "all" },
+  { width: 500, quotes: 40, says: "all" },
+  { width: 200, quotes: 40, says: "all" },
+  { width: 120, quotes: 10, says: "all" },
   { width: 200, quotes: 3, says: "all" },
   { width: 120, quotes: 1, says: "all" },
   { width: 120, quotes: 0, says: "all" },

@@ -13,7 +13,7 @@ export function mergeLetters(letters: Letter[]): Item[] {
   let items: Item[] = [];
   for (const letter of letters) {
     const { alert } = letter;
-    const related = items.filter((item) => item.alert.data.check === alert.data.check);
+    const related = items.filter((item) => subjectOf(item.alert) === subjectOf(alert));
     const last = related.at(-1);
     if (last && addsNothing(alert, last.alert)) {
       last.letters.push(letter);
@@ -24,6 +24,11 @@ export function mergeLetters(letters: Letter[]): Item[] {
     items.push({ alert, letters: [...outdated.flatMap((item) => item.letters), letter] });
   }
   return items;
+}
+
+/** A digest is about no one check, even if one is named `patrol`. */
+function subjectOf({ data }: Alert): string | undefined {
+  return data.digest ? undefined : data.check;
 }
 
 function addsNothing({ type }: Alert, earlier: Alert): boolean {
