@@ -8,7 +8,7 @@ import { shorten } from "../model/text.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Json } from "../model/verdict.ts";
 import { runCommand } from "../process/run.ts";
-import { lookUp, readDataFile, sameValue, valueText } from "../readers/data-file.ts";
+import { lookUp, readDataFile, sameValue, shownValue, valueText } from "../readers/data-file.ts";
 import { redact } from "../redact/redact.ts";
 import { walk } from "../watch/find-files.ts";
 import type { CheckContext } from "./kind.ts";
@@ -60,8 +60,8 @@ function testValue({ file, key, equals }: ValueCondition): ConditionResult {
   try {
     const entries = lookUp(readDataFile(file).data, key);
     const other = entries.find(({ value }) => !sameValue(value, equals));
-    const found = shorten(redact(`${other?.key ?? key} is ${valueText(other?.value)}`), 120);
-    return result(entries.length > 0 && !other, `${found} in ${file}, not ${redact(valueText(equals))}`);
+    const found = other ? `${other.key} is ${shownValue(other)}` : `${key} is empty`;
+    return result(entries.length > 0 && !other, `${found} in ${file}, not ${valueText(equals)}`);
   } catch (error) {
     if (isMissing(error)) return result(false, `${file} does not exist`);
     throw error;

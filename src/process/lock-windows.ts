@@ -1,11 +1,11 @@
 // Windows is only asked whether the id exists, so a reused id counts as alive.
 import { closeSync, openSync } from "node:fs";
 import { codeOf } from "../model/errors.ts";
-import { type LockSystem, processExists } from "./lock-system.ts";
+import { type Hold, type LockSystem, processExists } from "./lock-system.ts";
 
 export const windows: LockSystem = {
   processState: async (pid) => ({ state: processExists(pid) ? "running" : "gone" }),
-  async holdOn({ path }) {
+  async holdOn({ path }): Promise<Hold | undefined> {
     try {
       closeSync(openSync(path, "r+"));
       return undefined;

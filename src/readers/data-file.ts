@@ -3,6 +3,7 @@ import { isNode, LineCounter, parseDocument } from "yaml";
 import { messageOf } from "../model/errors.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import type { Json } from "../model/verdict.ts";
+import { redact } from "../redact/redact.ts";
 import { readTextFile } from "./text-file.ts";
 
 export interface DataFile {
@@ -23,7 +24,8 @@ export interface Entry {
 
 /** The YAML parser is slow enough to hold up other checks beyond this. */
 export const YAML_LIMIT = 1024 * 1024;
-const LINE_SEARCH_LIMIT = 256 * 1024;
+const LINE_SEARCH_LIMIT = 64 * 1024;
+const SHOWN_LENGTH = 80;
 
 /** Throws with the cause, and never quotes the file. A missing file keeps its error code. */
 export function readDataFile(path: string): DataFile {
@@ -112,7 +114,14 @@ function comparable(value: Json): string {
   return `{${JSON.stringify(entries.sort())}}`;
 }
 
-/** Whole, so that a secret in it can still be recognised: redact it, then shorten it. */
-export function valueText(value: Json | undefined): string {
-  return value === undefined ? "missing" : shorten(oneLine(JSON.stringify(value)), 8192);
+export function valueText(value: Json): string {
+  return shorten(oneLine(redact(JSON.stringify(value))), SHOWN_LENGTH);
+}
+
+/** Redacted beside its key, since the name `token` may be all that gives a secret away. */
+export function shownValue({ key, value }: Entry): string {
+  if (value === undefined) return "missing";
+  const label = `${key.replace(/.*\./s, "").replace(/\W/g, "_")}: `;
+  const shown = redact(label + JSON.stringify(value));
+  return shorten(oneLine(shown.startsWith(label) ? shown.slice(label.length) : shown), SHOWN_LENGTH);
 }

@@ -1,0 +1,91 @@
+// JSON, YAML and property lists.
+import { readFileSync } from "node:fs";
+import { LineCounter, parseAllDocuments, visit } from "yaml";
+import { messageOf } from "../../model/errors.ts";
+import { babelFault } from "./javascript.ts";
+import type { Fault, Script } from "./language.ts";
+
+/** Their own tools allow comments and trailing commas. */
+const RELAXED_JSON =
+  /\.jsonc$|[/\\](?:[tj]sconfig[^/\\]*|\.?devcontainer|\.eslintrc|deno|turbo|\.vscode[/\\][^/\\]+)\.json$/i;
+
+export async function jsonFault({ path }: Script, text: string): Promise<Fault | undefined> {
+  try {
+    JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    const asExpression = await expressionFault(text);
+    if (RELAXED_JSON.test(path)) return asExpression;
+    // The parser gives either a position or a quotation, which could hold a secret.
+    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
+    return {
+      message: messageOf(error).replace(/(?: in JSON)? at position.*|, (?:\.\.\.)?".*|^".*" (?=is not)/s, ""),
+      line: position ? text.slice(0, Number(position)).split("\n").length : asExpression?.line,
+    };
+  }
+}
+
+async function expressionFault(text: string): Promise<Fault | undefined> {
+  const { parseExpression } = await import("@babel/parser");
+  try {
+    parseExpression(text);
+    return undefined;
+  } catch (error) {
+    return babelFault(error);
+  }
+}
+
+export function yamlFault(_: Script, text: string): Fault | undefined {
+  const lineCounter = new LineCounter();
+  const faults: Fault[] = [];
+  const add = (message: string, offset = 0): void => {
+    faults.push({ message, line: lineCounter.linePos(offset).line });
+  };
+  for (const document of parseAllDocuments(text, { lineCounter, prettyErrors: false, merge: true })) {
+    for (const { message, pos } of document.errors) add(message, pos[0]);
+    const anchors = new Set<string | undefined>();
+    visit(document, {
+      Value: (_key, { anchor }) => void anchors.add(anchor),
+      Alias(_key, { source, range }): void {
+        if (!anchors.has(source))
+          add(`the alias *${source} has no anchor; quote it if it is text`, range?.[0]);
+      },
+    });
+  }
+  return faults[0];
+}
+
+export async function plistFault({ path }: Script, text: string): Promise<Fault | undefined> {
+  const { parse, parseBinary } = await import("plist");
+  const malformed = text.trimStart().startsWith("<") ? await xmlFault(text.trimStart()) : undefined;
+  if (malformed) return malformed;
+  if (!/^(?:bplist|\s*[<{(/])/.test(text)) return { message: "is not a property list" };
+  try {
+    if (text.startsWith("bplist")) parseBinary(readFileSync(path));
+    else parse(text.replace(/^(?:\s|\/\/.*)+/, ""));
+    return undefined;
+  } catch (error) {
+    return { message: messageOf(error) };
+  }
+}
+
+/** The plist library only prints most XML errors, and goes on. launchd does not. */
+async function xmlFault(text: string): Promise<Fault | undefined> {
+  const { DOMParser } = await import("@xmldom/xmldom");
+  const markup = text.replace(/<!--.*?-->|<!\[CDATA\[.*?\]\]>/gs, (part) => part.replace(/[^\n]/g, " "));
+  const ampersand = markup.search(/&(?!#?\w+;)/);
+  if (ampersand >= 0) {
+    return { message: "a bare & must be written &amp;", line: markup.slice(0, ampersand).split("\n").length };
+  }
+  let fault: Fault | undefined;
+  try {
+    new DOMParser({
+      onError(_level, message, context): void {
+        fault ??= { message, line: context?.locator?.lineNumber || undefined };
+      },
+    }).parseFromString(text, "text/xml");
+  } catch (error) {
+    fault ??= { message: messageOf(error) };
+  }
+  return fault;
+}

@@ -1,0 +1,113 @@
+// `syntax`: a script that does not parse will fail at its next run. None is ever run here.
+import { createHash } from "node:crypto";
+import { basename } from "node:path";
+import { oneOrMany } from "../../model/fields.ts";
+import { type PathPattern, patternText } from "../../model/path-pattern.ts";
+import { formatNumber, oneLine, plural, shorten } from "../../model/text.ts";
+import { MINUTE } from "../../model/time.ts";
+import type { Finding } from "../../model/verdict.ts";
+import { redact } from "../../redact/redact.ts";
+import type { SourceProblem } from "../../store/sources.ts";
+import { type FoundFile, findFiles, problemAt, walk } from "../../watch/find-files.ts";
+import { cannotLook, firstOf } from "../faults.ts";
+import type { CheckKind } from "../kind.ts";
+import { type Fault, identify, type Script } from "./language.ts";
+import { faultsIn } from "./parse.ts";
+
+export interface SyntaxSpec {
+  path: PathPattern[];
+}
+
+interface Survey {
+  /** The stamp of each script, by its path. */
+  stamps: Map<string, string>;
+  /** Those that are not known to parse. */
+  changed: Script[];
+  problems: SourceProblem[];
+  watches: PathPattern[];
+}
+
+export const MOST_SCRIPTS = 5000;
+const INSTALLED = /[/\\](?:\.?venv|site-packages|__pycache__)[/\\]/;
+
+export const syntaxCheck: CheckKind<SyntaxSpec> = {
+  shape: (fields) => ({
+    path: oneOrMany(fields.pathPattern).refine((list) => list.length > 0, "must not be empty"),
+  }),
+  // Someone who is editing a script saves it broken many times.
+  traits: ({ path }) => ({ watches: path, spawns: true, defaultFor: 10 * MINUTE }),
+  async evaluate({ path }, context): Promise<Finding> {
+    const passed = new Set(String(context.previous?.memory ?? "").split(" "));
+    const { stamps, changed, problems, watches } = survey(path, passed);
+    const faults = await faultsIn(changed, context);
+    const memory = [...stamps].flatMap(([file, stamp]) => (faults.has(file) ? [] : stamp)).join(" ");
+    return { ...judge(stamps.size, faults, problems, path), memory, ...(watches.length > 0 && { watches }) };
+  },
+};
+
+function survey(patterns: PathPattern[], passed: Set<string>): Survey {
+  const found: Survey = { stamps: new Map(), changed: [], problems: [], watches: [] };
+  for (const written of patterns) {
+    const isFolder = written.glob === undefined && findFiles(written).matches[0]?.stats.isDirectory();
+    const pattern = isFolder ? { root: written.root, glob: "**" } : written;
+    if (isFolder) found.watches.push(pattern);
+    for (const entry of walk(pattern)) {
+      if (INSTALLED.test(entry.path.slice(pattern.root.length))) continue;
+      if ("cause" in entry) found.problems.push(entry);
+      else if (entry.stats.isFile() && !found.stamps.has(entry.path)) add(found, entry, passed);
+      if (found.stamps.size > MOST_SCRIPTS) {
+        throw new Error(`more than ${formatNumber(MOST_SCRIPTS)} scripts match; narrow the check's path`);
+      }
+    }
+  }
+  return found;
+}
+
+function add(found: Survey, { path, stats }: FoundFile, passed: Set<string>): void {
+  const identity = [path, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(" ");
+  const stamp = createHash("sha256").update(identity).digest("base64url").slice(0, 10);
+  try {
+    const script = passed.has(stamp) ? undefined : identify(path);
+    if (script) found.changed.push(script);
+    if (script || passed.has(stamp)) found.stamps.set(path, stamp);
+  } catch (error) {
+    found.problems.push(problemAt(path, error));
+  }
+}
+
+function judge(
+  total: number,
+  faults: Map<string, Fault>,
+  problems: SourceProblem[],
+  paths: PathPattern[],
+): Finding {
+  const all = [...faults].sort(([a], [b]) => (a < b ? -1 : 1)).map(([path, fault]) => ({ path, ...fault }));
+  const broken = all
+    .filter(({ unchecked }) => !unchecked)
+    .map(({ path, line, message }) => ({ path, line, text: shorten(oneLine(redact(message)), 200) }));
+  const unchecked = all
+    .filter((each) => each.unchecked)
+    .map(({ path, message }) => ({ path, cause: message }));
+  const blind = cannotLook([...problems, ...unchecked]);
+  if (broken.length > 0) {
+    return {
+      state: "red",
+      severity: "S1",
+      reason: firstOf(
+        broken.map(
+          ({ path, line, text }) => `${basename(path)}${line ? `:${line}` : ""} does not parse: ${text}`,
+        ),
+      ),
+      evidence: [...broken, ...blind.evidence],
+      value: broken.length,
+      limit: 0,
+      advice: "It will fail at its next run. Fix the line shown, or undo the last edit.",
+    };
+  }
+  if (blind.evidence.length > 0) return blind;
+  if (total === 0) {
+    return { state: "unknown", reason: `no script matches ${firstOf(paths.map(patternText))}`, evidence: [] };
+  }
+  const reason = plural(total, "script parses", "scripts parse");
+  return { state: "ok", reason, evidence: [], value: 0, limit: 0 };
+}
