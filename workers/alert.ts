@@ -4,6 +4,7 @@ import { type Delivery, deliver } from "../src/alerts/deliver.ts";
 import { describeSinks, type Outlet } from "../src/alerts/outlets.ts";
 import { routeAlerts } from "../src/alerts/route.ts";
 import { EVIDENCE_LIMIT } from "../src/checks/kind.ts";
+import { withRememberedProjects } from "../src/config/project.ts";
 import type { Alert } from "../src/model/alert.ts";
 import { SECOND } from "../src/model/time.ts";
 import { redact } from "../src/redact/redact.ts";
@@ -16,7 +17,9 @@ import type { Runtime, Worker } from "./runtime.ts";
 const COMMAND_PATIENCE = 10 * SECOND;
 
 export const alertWorker: Worker = async (runtime, key) => {
-  const { store, config, host, clock } = runtime;
+  const { store, host, clock } = runtime;
+  // Whoever holds the outbox sends for every command, `patrol --project` included.
+  const config = withRememberedProjects(runtime.config, store, runtime);
   if (key === ROUTE_ALERTS) {
     const next = routeAlerts({ store, sinks: config.sinks, origin: config.path, host, now: clock.now() });
     runtime.dispatch();

@@ -124,3 +124,12 @@ test("an undeliverable alert shows in status and doctor, and goes after queues r
   await box.run("patrol");
   expect(hook.of("incident.opened")).toHaveLength(1);
 });
+
+test("a project that is patrolled beside the service reaches its own sink", async () => {
+  const [box, hook] = [await machine({ claude: false }), await receiver()];
+  const project = { checks: { report: missing("report") }, alerts: [{ kind: "webhook", url: hook.url }] };
+  box.write("shop/tailmend.yaml", JSON.stringify(project));
+  await box.start();
+  await box.run("patrol", "--project", "shop");
+  expect((await hook.first("incident.opened")).data.check).toBe("report");
+});
