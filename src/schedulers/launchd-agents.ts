@@ -51,7 +51,6 @@ const LARGEST_PLIST = 1024 * 1024;
 export async function readLaunchAgents(
   context: SchedulerContext,
 ): Promise<{ agents: LaunchAgent[]; problems: SourceProblem[] }> {
-  const { parse } = await import("plist");
   const { matches, problems } = findFiles({
     root: join(context.home, "Library/LaunchAgents"),
     glob: "*.plist",
@@ -60,17 +59,26 @@ export async function readLaunchAgents(
   for (const { path, stats } of matches.filter((each) => each.stats.isFile())) {
     try {
       if (stats.size > LARGEST_PLIST) throw new Error("larger than 1 MB");
-      const bytes = readFileSync(path);
-      const definition = DEFINITION.parse(
-        parse(bytes.indexOf("bplist") === 0 ? bytes : legacyHookDecode(bytes).trim()),
-      );
-      agents.push(agentOf(path, definition, context));
+      agents.push(agentOf(path, await definitionIn(path), context));
     } catch (error) {
       const [issue] = error instanceof z.ZodError ? error.issues : [];
       problems.push({ path, cause: issue ? `${issue.path.join(".")}: ${issue.message}` : messageOf(error) });
     }
   }
   return { agents, problems };
+}
+
+/** Every launchd check reads the whole folder each minute, so a file is parsed again only when it changes. */
+const parsed = new Map<string, { bytes: Buffer; definition: Promise<Definition> }>();
+
+function definitionIn(path: string): Promise<Definition> {
+  const bytes = readFileSync(path);
+  const known = parsed.get(path);
+  if (known?.bytes.equals(bytes)) return known.definition;
+  const source = bytes.indexOf("bplist") === 0 ? bytes : legacyHookDecode(bytes).trim();
+  const definition = import("plist").then(({ parse }) => DEFINITION.parse(parse(source)));
+  parsed.set(path, { bytes, definition });
+  return definition;
 }
 
 function agentOf(path: string, definition: Definition, { home, timezone }: SchedulerContext): LaunchAgent {

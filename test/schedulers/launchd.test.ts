@@ -93,3 +93,10 @@ test("output that is no table of jobs is an error", async () => {
   printing("launchctl", "something else");
   await expect(read()).rejects.toThrow("no table of jobs");
 });
+
+test("a changed plist gives the new schedule", async () => {
+  const { agent, read } = mac({ StartInterval: 3600 });
+  await read();
+  agent("me.job", { StartInterval: 7200 });
+  expect((await read())[0].cadence.every).toBe(2 * HOUR);
+});
