@@ -58,7 +58,7 @@ test("takes the user's scheduled launchd agents with their logs, and says why it
   });
   expect(leftOut).toEqual({
     "me.retired": "is not loaded",
-    "me.server": "has no schedule",
+    "me.server": "does not run on a schedule",
     "com.google.keystone.agent": "a vendor's job",
     "io.maker.updater": "a vendor's job",
   });

@@ -28,14 +28,10 @@ export async function findSystemdJobs(context: SchedulerContext): Promise<Discov
     ...files.filter((name) => name.endsWith(".timer")),
     ...namesIn("*.wants/*.timer").filter(ownFile),
   ];
-  const listed = await timerNames("user", context).catch((error) => {
-    // With no timer files either, this machine simply does not use systemd.
-    if (written.length > 0)
-      found.warnings.push(`${messageOf(error)}, so the systemd checks are unknown until it answers`);
-    return undefined;
-  });
+  const listed = await timerNames("user", context).catch(messageOf);
+  const answers = typeof listed !== "string";
 
-  const ids = [...new Set([...written, ...(listed ?? [])])].filter((id) => !isTailmends(id)).sort();
+  const ids = [...new Set([...written, ...(answers ? listed : [])])].filter((id) => !isTailmends(id)).sort();
   for (const id of ids) {
     const leaveOut = (why: string): number => found.leftOut.push({ id, why });
     try {
@@ -48,8 +44,8 @@ export async function findSystemdJobs(context: SchedulerContext): Promise<Discov
         leaveOut(VENDORS_JOB);
         continue;
       }
-      const job = listed && (await readTimer("user", id, context));
-      if (listed && (!job || job.off)) {
+      const job = answers ? await readTimer("user", id, context) : undefined;
+      if (answers && (!job || job.off)) {
         leaveOut(job?.off ?? "is not loaded");
         continue;
       }
@@ -61,6 +57,9 @@ export async function findSystemdJobs(context: SchedulerContext): Promise<Discov
       leaveOut(messageOf(error));
     }
   }
+  // With no timer files either, this machine simply does not use systemd.
+  if (!answers && found.jobs.length > 0)
+    found.warnings.push(`${listed}, so the systemd checks are unknown until it answers`);
   return found;
 }
 

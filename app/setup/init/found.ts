@@ -24,7 +24,7 @@ export function emptyDiscovery(): Discovery {
 }
 
 export const VENDORS_JOB = "a vendor's job";
-export const NO_SCHEDULE = "has no schedule";
+export const NO_SCHEDULE = "does not run on a schedule";
 
 export function isTailmends(id: string): boolean {
   return /(?:^|[.\\])tailmend(?:\.timer|\.service)?$/i.test(id);

@@ -48,7 +48,10 @@ export async function planChecks(context: SchedulerContext, prefix: ExecPrefix):
     const logs = job.logs.filter((path) => (!cron || LOG_NAME.test(path)) && !watchedLogs.has(path));
     for (const path of logs) watchedLogs.add(path);
     const keys = jobKeys(job);
-    const checks: PlannedJob["checks"] = logs.map((path) => [freeName(`${name}_log`, taken), logKeys(path)]);
+    const checks: PlannedJob["checks"] = logs.map((path) => [
+      freeName(`${name}_log`, taken),
+      logKeys(path, context.home),
+    ]);
     if (keys) checks.unshift([name, keys]);
     const paste = cron && keys && !reports ? redact(execLine(cron, name, prefix)) : undefined;
     if (checks.length > 0) plan.jobs.push({ job, checks, paste });
@@ -69,8 +72,9 @@ function jobKeys({ scheduler, id, cron }: FoundJob): Record<string, Json> | unde
 }
 
 /** A job that has not yet written its log has not failed. */
-function logKeys(path: string): Record<string, Json> {
-  return { kind: "log", path, ...(!existsSync(path) && { when: { exists: path } }) };
+function logKeys(file: string, home: string): Record<string, Json> {
+  const path = file.startsWith(`${home}/`) ? `~${file.slice(home.length)}` : file;
+  return { kind: "log", path, ...(!existsSync(file) && { when: { exists: path } }) };
 }
 
 function checkName(wanted: string): string {
