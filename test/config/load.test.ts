@@ -104,7 +104,7 @@ alerts:
       /^config.yaml:11: checks.tests.repair: /,
       /^config.yaml:11: checks.tests.depends_on: there is no check "nothing"/,
       /^config.yaml:13: \$\{MISSING\} is set neither/,
-      /^config.yaml:14: alerts.1.kind: allowed values: .*webhook/,
+      /^config.yaml:14: alerts.1.kind: allowed kinds: webhook/,
       /^shop\/tailmend.yaml:1: queue: unknown key; allowed keys: ledger/,
       /^SELF_AUDIT_TH_FRUST: expected a number/,
     ].map((pattern) => expect.stringMatching(pattern)),
