@@ -1,26 +1,71 @@
+import { UNRECOGNISED_LIMIT } from "../src/checks/metric-findings.ts";
+import { COUNTED, isCounted } from "../src/metrics/counted.ts";
+import { RECENT } from "../src/metrics/recent-projects.ts";
+import { type CheckProfile, TRANSCRIPTS } from "../src/model/check.ts";
+import { SECOND } from "../src/model/time.ts";
 import type { LogEvents } from "../src/readers/log/events.ts";
-import type { TranscriptEvents } from "../src/readers/transcript/index.ts";
+import { EVENT, type TranscriptEvents } from "../src/readers/transcript/events.ts";
 import { moveCursor } from "../src/store/cursors.ts";
-import { markDue } from "../src/store/due.ts";
-import { saveTranscriptEvents } from "../src/store/events.ts";
+import { AT_ONCE, markDue } from "../src/store/due.ts";
+import { type Changes, saveTranscriptEvents } from "../src/store/events.ts";
+import { openIncidentOf } from "../src/store/incidents.ts";
 import { saveLogEvents } from "../src/store/log-events.ts";
+import { sourceStatus, unrecognisedLines } from "../src/store/sources.ts";
+import type { Store } from "../src/store/store.ts";
 import type { Batch } from "../src/watch/read-batch.ts";
 import type { Runtime } from "./runtime.ts";
 
+/** A job of this many events, while a backlog is being read, is part of that backlog and no live append. */
+const BULK = 100;
+const BULK_LOOKS_EVERY = SECOND;
+
 /**
- * Commits events together with their file's new cursor, and marks the checks that read them due.
+ * Commits events together with their file's new cursor, and marks the checks that could notice them due.
  * A batch that does not follow its cursor has been stored already, or overtaken, and is dropped.
  */
-export function ingest({ store, config }: Runtime, batches: Batch[]): void {
+export function ingest({ store, config, clock }: Runtime, batches: Batch[]): void {
   store.write(() => {
-    const changed = new Set<string | undefined>();
+    const wasLost = isFormatLost(store);
+    const logs = new Set<string | undefined>();
+    const saved: Changes[] = [];
+    let eventCount = 0;
     for (const batch of batches) {
       const stream = moveCursor(store, batch);
       if (stream === undefined) continue;
-      if (batch.kind === "log") saveLogEvents(store, stream, batch.events as LogEvents);
-      else saveTranscriptEvents(store, stream, batch.events as TranscriptEvents);
-      changed.add(batch.source);
+      if (batch.kind === "log") {
+        saveLogEvents(store, stream, batch.events as LogEvents);
+        logs.add(batch.source);
+      } else {
+        const events = batch.events as TranscriptEvents;
+        saved.push(saveTranscriptEvents(store, stream, events));
+        eventCount += events.rows.length;
+      }
     }
-    for (const { name, source } of config.checks) if (changed.has(source)) markDue(store, "check", name);
+
+    const now = clock.now();
+    const flipped = isFormatLost(store) !== wasLost;
+    const inBulk = eventCount >= BULK && sourceStatus(store, TRANSCRIPTS)?.behind;
+    for (const check of config.checks) {
+      if (logs.has(check.source)) markDue(store, "check", check.name);
+      if (check.source !== TRANSCRIPTS) continue;
+      // A repair on probation is judged by activity, which its own metric may not count.
+      const onTrial = eventCount > 0 && openIncidentOf(store, check.name)?.held;
+      if (flipped || onTrial || saved.some((changes) => couldNotice(check, changes, now))) {
+        markDue(store, "check", check.name, inBulk ? now + BULK_LOOKS_EVERY : AT_ONCE);
+      }
+    }
   });
+}
+
+function isFormatLost(store: Store): boolean {
+  return unrecognisedLines(store, TRANSCRIPTS).lines >= UNRECOGNISED_LIMIT;
+}
+
+function couldNotice({ traits: { metric } }: CheckProfile, changes: Changes, now: number): boolean {
+  // With no metric it is a job, whose proof of work is a reply.
+  if (metric === undefined) return changes.kinds.has(EVENT.reply);
+  // What is loaded depends on transcripts only for which projects are in use.
+  if (!isCounted(metric)) return changes.idleSince <= now - RECENT;
+  if (metric === "frustration") return changes.frustration;
+  return COUNTED[metric].kinds.some((kind) => changes.kinds.has(kind));
 }

@@ -1,6 +1,5 @@
-import { EXIT, type ExitCode } from "../../src/model/errors.ts";
+import type { ExitCode } from "../../src/model/errors.ts";
 import { isoTime } from "../../src/model/time.ts";
-import type { CheckState } from "../../src/model/verdict.ts";
 import { repairJson } from "../../src/store/repairs.ts";
 import { evaluateNow } from "../../workers/evaluation.ts";
 import { catchUp } from "../service/catch-up.ts";
@@ -8,14 +7,8 @@ import { type Explanation, explanationOf } from "./explain/explanation.ts";
 import { printExplanation } from "./explain/print.ts";
 import type { CommonOptions } from "./options.ts";
 import { printJson } from "./output/print.ts";
+import { exitCodeFor } from "./output/verdicts.ts";
 import { findCheck, withRuntime } from "./session.ts";
-
-const EXIT_CODES: Record<CheckState, ExitCode> = {
-  ok: EXIT.fine,
-  skipped: EXIT.fine,
-  red: EXIT.red,
-  unknown: EXIT.unknown,
-};
 
 /** Looks afresh, and records nothing: its evidence may hold what a person typed. */
 export function explain(name: string, options: CommonOptions): Promise<ExitCode> {
@@ -26,7 +19,7 @@ export function explain(name: string, options: CommonOptions): Promise<ExitCode>
     const explanation = explanationOf(runtime.store, check, verdict);
     if (options.json) printJson(explanationJson(explanation));
     else await printExplanation(explanation);
-    return EXIT_CODES[verdict.state];
+    return exitCodeFor([verdict]);
   });
 }
 

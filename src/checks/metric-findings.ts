@@ -20,10 +20,10 @@ import { type CheckContext, EVIDENCE_LIMIT } from "./kind.ts";
 type Trouble = Pick<Finding, "reason" | "evidence" | "advice">;
 
 /** This many lines in a row that yield no message mean that the format has changed. */
-const UNRECOGNISED_LIMIT = 20;
+export const UNRECOGNISED_LIMIT = 20;
 
 /** How many of the newest errors are grouped. A brief look follows every write, so it must stay cheap. */
-const ERRORS_GROUPED = { brief: 2000, full: 200_000 } as const;
+const ERRORS_GROUPED = { brief: 1000, full: 200_000 } as const;
 
 export function countedFinding(spec: Limit, claude: ClaudeSettings, context: CheckContext): Finding {
   const { store, now } = context;

@@ -3,7 +3,7 @@ import { projectsUsed } from "../store/conversations.ts";
 import type { Store } from "../store/store.ts";
 import { windowAt } from "./window.ts";
 
-const RECENT = 7 * DAY;
+export const RECENT = 7 * DAY;
 
 /** The projects whose instructions and agents are measured, and when the first of them stops being recent. */
 export function recentProjects(store: Store, now: number): { projects: string[]; changesAt?: number } {

@@ -13,14 +13,49 @@ export interface AnsweredConversation {
   lastReplyAt: number;
 }
 
-export function conversationId(
-  store: Store,
-  { project, session }: { project: string; session: string },
-): number {
-  const where = "SELECT id FROM conversations WHERE project = ? AND session = ?";
+interface Named {
+  project: string;
+  session: string;
+}
+
+/** A conversation while events are added to it. `first` and `last` span the new ones. */
+interface Growing {
+  id: number;
+  lastUsed: number;
+  first: number;
+  last: number;
+}
+
+/** Looks each conversation up once for a batch of events, and writes its times once at the end. */
+export function conversationLog(store: Store): { of(named: Named): Growing; save(): void } {
+  const seen = new Map<string, Growing>();
+  let latest: (Named & { growing: Growing }) | undefined;
+  return {
+    of({ project, session }): Growing {
+      if (latest?.project === project && latest.session === session) return latest.growing;
+      const key = JSON.stringify([project, session]);
+      const growing = seen.get(key) ?? {
+        ...findOrAdd(store, project, session),
+        first: Infinity,
+        last: -Infinity,
+      };
+      seen.set(key, growing);
+      latest = { project, session, growing };
+      return growing;
+    },
+    save(): void {
+      for (const { id, first, last } of seen.values())
+        if (first <= last) widenConversation(store, id, first, last);
+    },
+  };
+}
+
+function findOrAdd(store: Store, project: string, session: string): Pick<Growing, "id" | "lastUsed"> {
+  const find =
+    "SELECT id, coalesce(last_at, 0) AS lastUsed FROM conversations WHERE project = ? AND session = ?";
+  const add = "INSERT INTO conversations (project, session) VALUES (?, ?)";
   return (
-    store.get<{ id: number }>(where, project, session)?.id ??
-    store.run("INSERT INTO conversations (project, session) VALUES (?, ?)", project, session).lastInsertRowid
+    store.get(find, project, session) ?? { id: store.run(add, project, session).lastInsertRowid, lastUsed: 0 }
   );
 }
 

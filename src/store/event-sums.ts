@@ -77,12 +77,16 @@ const DESCRIPTION = `id >> 32 AS idHigh, (id << 32) >> 32 AS idLow, offset, line
   (SELECT name FROM labels WHERE labels.id = model) AS model
   FROM events LEFT JOIN error_texts ON event = id`;
 
+/** One query for each kind, since only then does the index give the order without a sort. */
 export function newestEvents(store: Store, selection: Selection, limit: number): StoredEvent[] {
-  const [where, ...values] = whereSelected(selection);
-  return store.all(
-    `SELECT events.at, ${selection.amount} AS amount, ${DESCRIPTION} ${where} ORDER BY events.at DESC LIMIT ?`,
-    ...[...values, limit],
-  );
+  const found = selection.kinds.flatMap((kind) => {
+    const [where, ...values] = whereSelected({ ...selection, kinds: [kind] });
+    return store.all<StoredEvent>(
+      `SELECT events.at, ${selection.amount} AS amount, ${DESCRIPTION} ${where} ORDER BY events.at DESC LIMIT ?`,
+      ...[...values, limit],
+    );
+  });
+  return found.sort((a, b) => b.at - a.at || b.line - a.line).slice(0, limit);
 }
 
 /** Every tool, hook and model ever seen. */

@@ -8,7 +8,7 @@ import {
   type TranscriptEvents,
   unpackEvent,
 } from "../readers/transcript/events.ts";
-import { conversationId, widenConversation } from "./conversations.ts";
+import { conversationLog, widenConversation } from "./conversations.ts";
 import type { Store } from "./store.ts";
 
 /** The event's id, from its halves in the first two parameters. */
@@ -17,6 +17,8 @@ const ID = "((?1 << 32) | (?2 & 0xffffffff))";
 const INSERT = `INSERT OR IGNORE INTO events (id, kind, at, conversation, stream, offset, line,
   tool, hook, model, frustrated, input, output, cache_read, cache_creation)
   VALUES (${ID}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+
+const INSERT_TEXT = `INSERT INTO error_texts (event, at, text) VALUES (${ID}, ?, ?)`;
 
 const SELECT = `SELECT kind, at, conversation, stream, offset, line, tool, hook, model, frustrated,
   input, output, cache_read AS cacheRead, cache_creation AS cacheCreation FROM events WHERE id = ${ID}`;
@@ -43,38 +45,47 @@ interface Row extends Names {
   cacheCreation: number;
 }
 
+/** What a save changed, so that only the checks which could notice are run again. */
+export interface Changes {
+  kinds: Set<EventKind>;
+  frustration: boolean;
+  /** When the longest idle of the conversations that grew had last been used; 0 for a new one. */
+  idleSince: number;
+}
+
 /** Call it inside the transaction that moves the stream's cursor. */
 export function saveTranscriptEvents(
   store: Store,
   streamId: number,
   { labels, rows }: TranscriptEvents,
-): void {
+): Changes {
+  const changes: Changes = { kinds: new Set(), frustration: false, idleSince: Infinity };
   const insert = store.prepare(INSERT);
   const label = labelIds(store);
-  const spans = new Map<string, { id: number; first: number; last: number }>();
+  const conversations = conversationLog(store);
   for (const row of rows) {
     const event = unpackEvent(row, labels);
-    const { id, kind, at, offset, line, tokens = [0, 0, 0, 0] } = event;
-    const key = `${row[6]} ${row[7]}`;
-    const span = spans.get(key) ?? { id: conversationId(store, event), first: Infinity, last: -Infinity };
-    spans.set(key, span);
+    const { id, kind, at, offset, line, frustrated = false, tokens = [0, 0, 0, 0] } = event;
+    const conversation = conversations.of(event);
     const call = RESULTS.has(kind) ? store.get<Row>(SELECT, ...counterpart(id)) : undefined;
     const tool = call?.tool ?? label(event.tool);
     const model = call?.model ?? label(event.model);
     const hook = label(event.hook);
-    const values = [kind, at, span.id, streamId, offset, line, tool, hook, model, Number(event.frustrated)];
+    const values = [kind, at, conversation.id, streamId, offset, line, tool, hook, model, Number(frustrated)];
     if (insert.run(id[0], id[1], ...values, ...tokens).changes === 0) {
-      mergeCopy(store, streamId, event, { tool, hook, model });
-      continue;
+      if (!mergeCopy(store, streamId, event, { tool, hook, model })) continue;
+      changes.frustration ||= kind === EVENT.humanMessage;
+    } else {
+      conversation.first = Math.min(conversation.first, at);
+      conversation.last = Math.max(conversation.last, at);
+      changes.frustration ||= frustrated;
+      changes.idleSince = Math.min(changes.idleSince, conversation.lastUsed);
+      if (event.text !== undefined) store.run(INSERT_TEXT, ...id, at, event.text);
     }
-    span.first = Math.min(span.first, at);
-    span.last = Math.max(span.last, at);
-    if (event.text === undefined) continue;
-    store.run(`INSERT INTO error_texts (event, at, text) VALUES (${ID}, ?, ?)`, ...id, at, event.text);
+    changes.kinds.add(kind);
   }
-  for (const { id, first, last } of spans.values()) {
-    if (first <= last) widenConversation(store, id, first, last);
-  }
+  conversations.save();
+  return changes;
 }
 
 /** The events stay, so no total changes. */
@@ -96,9 +107,10 @@ function labelIds(store: Store): (name: string | undefined) => number | null {
   };
 }
 
-function mergeCopy(store: Store, stream: number, copy: TranscriptEvent, names: Names): void {
+/** Returns whether the copy changed anything. */
+function mergeCopy(store: Store, stream: number, copy: TranscriptEvent, names: Names): boolean {
   const row = store.get<Row>(SELECT, ...copy.id);
-  if (row?.kind !== copy.kind) return;
+  if (row?.kind !== copy.kind) return false;
   const { input, output, cacheRead, cacheCreation } = row;
   const before = [
     row.at,
@@ -119,7 +131,8 @@ function mergeCopy(store: Store, stream: number, copy: TranscriptEvent, names: N
     Number(copy.frustrated),
     ...greatestTokens([input, output, cacheRead, cacheCreation], copy.tokens),
   ];
-  if (after.some((value, index) => value !== before[index])) {
+  const recounted = after.some((value, index) => value !== before[index]);
+  if (recounted) {
     store.run(
       `UPDATE events SET seq = (SELECT max(seq) + 1 FROM events), at = ?3, tool = ?4, hook = ?5, model = ?6,
          frustrated = ?7, input = ?8, output = ?9, cache_read = ?10, cache_creation = ?11 WHERE id = ${ID}`,
@@ -131,11 +144,12 @@ function mergeCopy(store: Store, stream: number, copy: TranscriptEvent, names: N
     row.stream === stream
       ? row.offset !== copy.offset || row.line !== copy.line
       : !isStillElsewhere(store, row.stream, stream);
-  if (!moved) return;
+  if (!moved) return recounted;
   store.run(
     `UPDATE events SET stream = ?3, offset = ?4, line = ?5 WHERE id = ${ID}`,
     ...[...copy.id, stream, copy.offset, copy.line],
   );
+  return true;
 }
 
 /** False once the file that first held a record is gone, or has been rewritten as `stream`. */

@@ -5,6 +5,7 @@ import { COUNTED, isCounted } from "../../../src/metrics/counted.ts";
 import { select } from "../../../src/metrics/filters.ts";
 import { breakdown } from "../../../src/metrics/report.ts";
 import { windowAt } from "../../../src/metrics/window.ts";
+import { shellWord } from "../../../src/model/command.ts";
 import type { Repair } from "../../../src/model/repair.ts";
 import { DAY } from "../../../src/model/time.ts";
 import type { Verdict } from "../../../src/model/verdict.ts";
@@ -58,8 +59,8 @@ function sharesOf(store: Store, check: ConfiguredCheck, verdict: Verdict): Share
 }
 
 function commandsToTry(store: Store, check: ConfiguredCheck, { state }: Verdict): string[] {
-  const { name } = check;
-  const waiting = repairsAwaitingDecision(store).find((repair) => repair.check === name);
+  const name = shellWord(check.name);
+  const waiting = repairsAwaitingDecision(store).find((repair) => repair.check === check.name);
   const decide = waiting ? [`A repair waits for your decision: tailmend repair show ${waiting.id}`] : [];
   if (state === "unknown") return [...decide, "Check the set-up: tailmend doctor"];
   if (state !== "red") return decide;
