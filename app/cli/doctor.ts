@@ -8,6 +8,7 @@ import { probeQueue } from "../service/queues.ts";
 import { diagnoseClaude } from "../setup/doctor/claude.ts";
 import { type Diagnosis, failure } from "../setup/doctor/diagnosis.ts";
 import { diagnosePaths } from "../setup/doctor/paths.ts";
+import { diagnosePrograms } from "../setup/doctor/programs.ts";
 import { diagnoseRegistration } from "../setup/doctor/registration.ts";
 import { diagnoseStore } from "../setup/doctor/store.ts";
 import { NO_SINK } from "../setup/install.ts";
@@ -28,7 +29,9 @@ export async function doctor(options: CommonOptions): Promise<ExitCode> {
   const { config, diagnosis } = diagnoseConfig(location);
   const diagnoses = [
     diagnosis,
-    ...(config ? [...diagnosePaths(config), await diagnoseQueue(config)] : []),
+    ...(config
+      ? [...diagnosePaths(config), ...diagnosePrograms(config, process.env), await diagnoseQueue(config)]
+      : []),
     ...diagnoseStore(launch.state),
     ...(config ? [diagnoseSinks(config), ...(await diagnoseClaude(config))] : []),
     ...(await diagnoseRegistration(managerNamed(), launch, config && location)),

@@ -21,7 +21,7 @@ export async function install(options: ServiceOptions & { print?: boolean }): Pr
   for (const { detail, remedy } of caveats) printAside(`Warning: ${detail}.\n  ${remedy}`);
   if (options.json) printJson({ manager: manager.name, file: manager.file, warnings: caveats });
   else {
-    print(`Registered with ${manager.name} and started: ${manager.file}`);
+    print(`Registered with ${manager.name}, which is starting it: ${manager.file}`);
     print(`It logs to ${launch.state.logs}. See how it is doing with \`tailmend service status\`.`);
   }
   return EXIT.fine;

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { diagnoseClaude } from "../../app/setup/doctor/claude.ts";
 import { diagnosePaths } from "../../app/setup/doctor/paths.ts";
+import { diagnosePrograms } from "../../app/setup/doctor/programs.ts";
 import { diagnoseStore } from "../../app/setup/doctor/store.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { statePaths } from "../../src/model/state-paths.ts";
@@ -28,15 +29,16 @@ test("each watched path is judged by what its absence means", () => {
     unreadable: fresh("logs/loop"),
   };
   const diagnoses = diagnosePaths(configured(files, { checks }));
-  expect(Object.fromEntries(diagnoses.map(({ subject, state }) => [subject, state]))).toEqual({
-    transcripts: "warn",
-    present: "ok",
-    free_lock: "ok",
-    not_yet: "warn",
-    mistyped: "fail",
-    conditional: "warn",
-    unreadable: "fail",
-  });
+  expect(diagnoses.map(({ subject, state }) => `${subject} ${state}`)).toEqual([
+    "transcripts warn",
+    "present ok",
+    "free_lock ok",
+    "not_yet warn",
+    "mistyped fail",
+    "conditional warn",
+    "conditional ok",
+    "unreadable fail",
+  ]);
 });
 
 test.each([
@@ -60,4 +62,15 @@ test("a state folder that cannot be made is a failure", () => {
   files.write("taken", "a file");
   expect(diagnoseStore(statePaths(files.path("taken/state")))).toMatchObject([{ state: "fail" }]);
   expect(diagnoseStore(statePaths(files.path("free/state")))).toMatchObject([{ state: "ok" }]);
+});
+
+test("a missing program is named, in a check or in its repair", () => {
+  const files = scratch();
+  files.write("bin/make", "#!/bin/sh\n", 0o755);
+  const repair = { kind: "run", run: ["./restart.sh"], verify: [["make"], "any | shell"] };
+  const config = configured(files, { checks: { tests: { kind: "command", run: ["nmp", "test"], repair } } });
+  expect(diagnosePrograms(config, { PATH: files.path("bin") }).map(({ detail }) => detail)).toEqual([
+    "there is no program nmp on PATH",
+    `there is no program ${files.path("restart.sh")}`,
+  ]);
 });
