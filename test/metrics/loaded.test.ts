@@ -29,8 +29,9 @@ test("the heaviest project counts its own, its ancestors' and the user's files, 
   expect(loaded()[0]).toBe("p/CLAUDE.local.md");
 });
 
-test("AGENTS.md stands in where there is no CLAUDE.md", () => {
-  expect(home({ "p/AGENTS.md": "abc" }).measure().value).toBe(3);
+test("AGENTS.md stands in where no folder above has a CLAUDE.md either", () => {
+  expect(home({ "p/AGENTS.md": "abc", ".claude/CLAUDE.md": "d" }).measure().value).toBe(4);
+  expect(home({ "p/AGENTS.md": "abc", "CLAUDE.md": "d" }).measure().value).toBe(1);
 });
 
 test("front matter and block comments are dropped, and inline and fenced ones stay", () => {

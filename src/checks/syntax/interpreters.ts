@@ -1,8 +1,9 @@
 // Shell, Python and PowerShell are parsed by their own interpreters, which are told to run nothing.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { basename, delimiter, dirname, extname, isAbsolute, join, parse } from "node:path";
+import { basename, dirname, extname, isAbsolute, parse } from "node:path";
 import { z } from "zod";
 import { MINUTE } from "../../model/time.ts";
+import { findProgram } from "../../process/find-program.ts";
 import { type RunResult, runCommand } from "../../process/run.ts";
 import type { CheckContext } from "../kind.ts";
 import type { Fault, Script } from "./language.ts";
@@ -58,11 +59,10 @@ export function findInterpreter(script: Script, env: NodeJS.ProcessEnv): string 
     if (SYSTEM_FOLDER.test(dirname(interpreter))) return interpreter;
     if (SYSTEM_FOLDER.test(dirname(real)) && basename(real).startsWith(basename(interpreter))) return real;
   }
-  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
   const ending = process.platform === "win32" ? ".exe" : "";
   return interpreterNames(script)
-    .flatMap((name) => folders.map((folder) => join(folder, name + ending)))
-    .find(existsSync);
+    .map((name) => findProgram(name + ending, env))
+    .find(Boolean);
 }
 
 export async function shellFault(

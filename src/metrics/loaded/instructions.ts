@@ -41,15 +41,25 @@ export function instructionsFor(scan: Scan, project: string): Instruction[] {
   const loaded = new Map<string, Instruction>();
   loadSettingsFolder({ scan, loaded }, scan.claudeDir, "user");
   const loading = { scan, loaded, bound: existsSync(project) ? realpathSync.native(project) : project };
-  for (const folder of ancestry(project).reverse()) {
+  const folders = ancestry(project).reverse();
+  const mainName = hasClaudeFile(scan, folders) ? "CLAUDE.md" : "AGENTS.md";
+  for (const folder of folders) {
     watch(scan, { root: folder, glob: "{CLAUDE.md,CLAUDE.local.md,AGENTS.md}" });
     const level = folder === project ? "project" : "parent folder's";
-    const main = fileAt(scan, join(folder, "CLAUDE.md")) ?? fileAt(scan, join(folder, "AGENTS.md"));
-    load(loading, main, `${level} instructions`);
+    load(loading, fileAt(scan, join(folder, mainName)), `${level} instructions`);
     if (hasSettingsFolder(scan, folder, project)) loadSettingsFolder(loading, join(folder, ".claude"), level);
     load(loading, fileAt(scan, join(folder, "CLAUDE.local.md")), `${level} local instructions`);
   }
   return [...loaded.values(), ...memoryOf(scan, project)];
+}
+
+/** One in any ancestor keeps every AGENTS.md out. The user's own does not. */
+function hasClaudeFile(scan: Scan, folders: string[]): boolean {
+  return folders
+    .flatMap((folder) =>
+      ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"].map((name) => join(folder, name)),
+    )
+    .some((path) => dirname(path) !== scan.claudeDir && fileAt(scan, path));
 }
 
 function loadSettingsFolder(loading: Loading, folder: string, level: string): void {
