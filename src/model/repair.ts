@@ -1,3 +1,4 @@
+import type { PathPattern } from "./path-pattern.ts";
 import type { SeenLock, Severity } from "./verdict.ts";
 
 export type RepairOutcome =
@@ -16,14 +17,19 @@ export interface GateResult {
 
 /** What lies at a path. A file's bytes are kept in the snapshot, under their hash. */
 export type PathState =
-  { type: "absent" } | { type: "folder"; mode: number } | { type: "link"; target: string } | FileState;
+  { type: "absent" } | { type: "folder"; mode: number; times?: Times } | { type: "link"; target: string } | FileState;
+
+export interface Times {
+  accessed: number;
+  modified: number;
+}
 
 export interface FileState {
   type: "file";
   hash: string;
   mode: number;
   /** Absent for new content, which is stamped when it is written. */
-  times?: { accessed: number; modified: number };
+  times?: Times;
   owner?: { uid: number; gid: number };
 }
 
@@ -53,11 +59,11 @@ export interface Move {
 
 export type Proposal =
   /** `flaws` are what the repairer did in the stage that could never be applied, such as making a link. */
-  | { kind: "edits"; edits: Edit[]; flaws: string[] }
+  | { kind: "edits"; edits: Edit[]; flaws: string[]; falseCitations: string[] }
   | { kind: "move"; moves: Move[] }
   | { kind: "release_lock"; locks: SeenLock[] }
   /** What runs is always read from the configuration; `digest` tells whether that has changed since. */
-  | { kind: "command"; text: string; digest: string };
+  | { kind: "command"; digest: string; writes: PathPattern[] };
 
 export interface Repair {
   /** Such as `r7`. */

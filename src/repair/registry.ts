@@ -32,7 +32,7 @@ export function repairSchema(fields: Fields): z.ZodType<RepairSpec> {
 }
 
 export function repairerOf(spec: RepairSpec): Repairer<RepairSpec> {
-  return REPAIRERS[spec.kind];
+  return REPAIRERS[spec.kind] as Repairer<RepairSpec>;
 }
 
 /** Configuration errors that only show when a repair is seen beside its check. */

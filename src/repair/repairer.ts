@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { CheckProfile } from "../model/check.ts";
 import type { Command } from "../model/command.ts";
 import { choice, type Fields, positiveDuration, section } from "../model/fields.ts";
-import type { Proposal } from "../model/repair.ts";
+import type { GateName, Proposal } from "../model/repair.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
 import type { RunOptions, RunResult } from "../process/run.ts";
@@ -72,6 +72,8 @@ export interface Report {
 
 export interface Answer extends Report {
   proposal?: Proposal;
+  /** The gate that `failure` amounts to, where there is no proposal to put to the gates. */
+  failedGate?: GateName;
 }
 
 export function commonShape(fields: Fields, defaults: Pick<CommonSpec, "mode" | "at">): z.ZodRawShape {

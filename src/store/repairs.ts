@@ -46,8 +46,9 @@ export function repairById(store: Store, id: string): Repair | undefined {
   return number === undefined ? undefined : select(store, "id = ?", Number(number))[0];
 }
 
+/** The one to which something last happened, such as an undo. */
 export function latestRepairOf(store: Store, check: string): Repair | undefined {
-  return select(store, "check_name = ? ORDER BY id DESC LIMIT 1", check)[0];
+  return select(store, "check_name = ? ORDER BY ended_at DESC NULLS FIRST, id DESC LIMIT 1", check)[0];
 }
 
 /** Those that reached their present outcome at or after `since`, oldest first. */
@@ -82,6 +83,10 @@ export function attemptTimes(store: Store, since: number): number[] {
       since,
     )
     .map(({ at }) => at);
+}
+
+export function isCostInLedger(store: Store, id: string): boolean {
+  return store.get("SELECT 1 FROM ledger WHERE repair = ? AND cost_usd > 0", id) !== undefined;
 }
 
 export function failedGates(gates: GateResult[]): GateResult[] {

@@ -1,5 +1,5 @@
 import type { SeenLock, Verdict } from "../../model/verdict.ts";
-import type { Repairer } from "../repairer.ts";
+import type { Answer, Repairer } from "../repairer.ts";
 
 export const clearLockRepairer: Repairer<{ kind: "clear_lock" }> = {
   defaults: { mode: "auto", at: "now" },
@@ -13,7 +13,7 @@ export const clearLockRepairer: Repairer<{ kind: "clear_lock" }> = {
       .map(({ fingerprint }) => fingerprint)
       .join() || undefined,
 
-  propose(_, { verdict }) {
+  propose(_, { verdict }): Answer {
     // The best case that there is goes to the gates, so that one doubtful lock holds up no dead one.
     const locks = [locksOf(verdict, "dead"), locksOf(verdict, "unknown"), verdict.locks ?? []].find(
       (group) => group.length > 0,

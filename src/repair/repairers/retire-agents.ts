@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isMissing } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { findFiles } from "../../watch/find-files.ts";
-import type { Repairer } from "../repairer.ts";
+import type { Answer, Repairer } from "../repairer.ts";
 
 export const retireAgentsRepairer: Repairer<{ kind: "retire_agents" }> = {
   defaults: { mode: "auto", at: "now" },
@@ -11,7 +11,7 @@ export const retireAgentsRepairer: Repairer<{ kind: "retire_agents" }> = {
   problems: (_, check) =>
     check.traits.metric === "agents_loaded" ? [] : ["retire_agents repairs only a check of agents_loaded"],
 
-  propose(_, { claudeDir, verdict }) {
+  propose(_, { claudeDir, verdict }): Answer {
     if (claudeDir === null) return { cause: "", failure: "there is no Claude Code folder" };
     const agents = join(claudeDir, "agents");
     const folders = dotFolders(agents, "")

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Command, commandText } from "../../model/command.ts";
+import type { Command } from "../../model/command.ts";
 import { oneOrMany } from "../../model/fields.ts";
 import type { PathPattern } from "../../model/path-pattern.ts";
 import type { Repairer } from "../repairer.ts";
@@ -16,7 +16,7 @@ export const runRepairer: Repairer<RunSpec> = {
   problems: () => [],
   propose: (spec, { verdict }) => ({
     cause: verdict.reason,
-    proposal: { kind: "command", text: commandText(spec.run), digest: commandDigest(spec) },
+    proposal: { kind: "command", digest: commandDigest(spec), writes: spec.writes },
   }),
 };
 

@@ -11,7 +11,7 @@ CREATE TABLE repairs (
   change TEXT NOT NULL,
   body TEXT NOT NULL
 ) STRICT;
-CREATE INDEX repairs_by_check ON repairs (check_name);
+CREATE INDEX repairs_by_check ON repairs (check_name, ended_at);
 CREATE INDEX repairs_by_outcome ON repairs (outcome);
 CREATE INDEX repairs_by_start ON repairs (started_at);
 CREATE INDEX repairs_by_end ON repairs (ended_at);

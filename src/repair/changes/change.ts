@@ -1,0 +1,33 @@
+import type { Proposal, Step } from "../../model/repair.ts";
+import type { Site } from "../context.ts";
+import type { Size } from "../gates/gates.ts";
+
+/** What the gates need to know about a proposal. */
+export interface Study {
+  /** For a person to read. */
+  diff: string;
+  size: Size;
+  /** Why its cause is not established. */
+  doubts: string[];
+  /** Why it is not allowed. */
+  objections: string[];
+  /** Why it waits for approval even under `mode: auto`. */
+  needsApproval?: string;
+}
+
+/** How one of the four kinds of proposal meets the live system. */
+export interface Change<Kind extends Proposal> {
+  study(proposal: Kind, site: Site): Study;
+  /** How the live system has moved on since the proposal was made. */
+  drift(proposal: Kind, site: Site): Promise<string | undefined> | string | undefined;
+  /** Saves what will be changed, and returns the journal's steps. Throws if it cannot. */
+  snapshot(proposal: Kind, snapshot: string): { steps: Step[]; saved: string };
+  /** Throws `NothingChanged` if it gives up before any change. A returned failure leads to a rollback. */
+  apply(proposal: Kind, steps: Step[], site: Site): Promise<{ steps: Step[]; failure?: string }>;
+  /** Throws `NothingChanged` rather than overwrite a later edit. */
+  restore(proposal: Kind, steps: Step[], snapshot: string): void;
+  /** What was done, for the ledger: `changed a.sh`. */
+  summary(proposal: Kind): string;
+}
+
+export type ProposalOf<Kind extends Proposal["kind"]> = Extract<Proposal, { kind: Kind }>;

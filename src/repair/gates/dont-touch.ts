@@ -1,0 +1,114 @@
+// What no repair may change, whatever the configuration or an approval says.
+import { fold, type Territory } from "./territory.ts";
+
+interface Names {
+  path: string;
+  /** In lower case with forward slashes: the whole path, the part below the project, and the last part. */
+  whole: string;
+  inner: string;
+  name: string;
+}
+
+export interface PathRule {
+  what: string;
+  /** Never read, so never staged either. */
+  unread?: boolean;
+  /** Told by its name alone, which a lock or a job's output may well share. */
+  byName?: boolean;
+  matches(names: Names, territory: Territory): boolean;
+}
+
+const SECRET_FILE = [
+  /^\.env|\.env$|\.env\.(?![cm]?[jt]s$|d\.ts$)[\w.]+$/,
+  /\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|kdbx|gpg|ppk|ovpn)$/,
+  /^id_(?:rsa|dsa|ecdsa|ed25519)/,
+  /^(?:[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.htpasswd|\.dockercfg|kubeconfig|auth\.json|cookies\.txt)$/,
+  /(?:^|[._-])(?:secrets?|credentials?|service[_-]?account)(?:[._-](?!.*\bmd$)|$)/,
+  /(?:^|[._-])(?:tokens?|api[_-]?keys?|private[_-]?keys?|passw(?:or)?ds?)(?:\.(?:txt|json|ya?ml|toml|ini|cfg|conf|pickle))?$/,
+];
+const SECRET_FOLDER = /\/\.(?:ssh|aws|gnupg|kube|docker|azure|password-store)(?:\/|$)|\/\.config\/(?:gcloud|gh)(?:\/|$)/;
+const CLAUDE_SETTINGS = /^settings.*\.json$/;
+const PERMISSION_FILE =
+  /^(?:settings\.local\.json|managed-settings\.json|\.claude\.json|\.mcp\.json|sudoers|authorized_keys|codeowners|\.htaccess)$/;
+const DEPLOY_FILE = [
+  /^(?:\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines|cloudbuild|buildspec|serverless|render)\.ya?ml$/,
+  /^(?:docker|container|jenkins|proc)file(?:\.|$)|\.dockerfile$|^(?:docker-)?compose(?:\..*)?\.ya?ml$/,
+  /^(?:vercel|netlify|fly|wrangler|firebase|railway)\.(?:jsonc?|toml)$|\.tf(?:vars|state)?$/,
+  /(?:^|[._-])deploy(?:ment)?(?:[._-](?!.*\bmd$)|$)/,
+];
+const DEPLOY_FOLDER = /\/(?:\.github\/(?:workflows|actions)|\.circleci|\.buildkite|\.ci|deploy(?:ments?)?|terraform|k8s|helm)\//;
+const BILLING = "(?:billing|payments?|invoices?|invoicing|stripe)";
+const BILLING_PATH = new RegExp(`/${BILLING}/|[/._-]${BILLING}(?:[._-](?![^/]*\\bmd$)[^/]*)?$`);
+
+export const WATCHED_OUTPUT: PathRule = {
+  what: "a watched output, log or lock",
+  matches: ({ path }, territory) => territory.isWatched(path),
+};
+
+export const PATH_RULES: PathRule[] = [
+  {
+    what: "credentials, keys, tokens or a .env file",
+    unread: true,
+    matches: ({ whole, inner, name }) =>
+      SECRET_FILE.some((pattern) => pattern.test(name)) ||
+      SECRET_FOLDER.test(whole) ||
+      /\/\.?(?:secrets?|credentials)\//.test(inner),
+  },
+  {
+    what: "tailmend's own configuration or state",
+    unread: true,
+    matches: ({ path, name }, territory) => territory.isOwn(path) || /^tailmend\.ya?ml$/.test(name),
+  },
+  { what: "git's own files", unread: true, matches: ({ whole }) => /\/\.git(?:\/|$|config$)/.test(whole) },
+  {
+    what: "permissions or sharing",
+    unread: true,
+    matches: ({ path, whole, name }, territory) =>
+      PERMISSION_FILE.test(name) ||
+      (CLAUDE_SETTINGS.test(name) && (territory.isClaudes(path) || /\/\.claude\/[^/]*$/.test(whole))),
+  },
+  { what: "listed under protect", matches: ({ path }, territory) => territory.isProtected(path) },
+  {
+    what: "a database",
+    unread: true,
+    byName: true,
+    matches: ({ name }) => /\.(?:db3?|sqlite3?|duckdb|mdb|accdb|rdb|realm)(?:-(?:wal|shm|journal))?$/.test(name),
+  },
+  {
+    what: "a database migration or schema",
+    byName: true,
+    matches: ({ inner }) => /\/(?:migrations?|migrate|alembic)\/|\.sql$|\/schema\.(?:prisma|rb)$/.test(inner),
+  },
+  { what: "billing", byName: true, matches: ({ inner }) => BILLING_PATH.test(inner) },
+  {
+    what: "deploy or CI configuration",
+    byName: true,
+    matches: ({ inner, name }) => DEPLOY_FOLDER.test(inner) || DEPLOY_FILE.some((pattern) => pattern.test(name)),
+  },
+  {
+    what: "a schedule definition",
+    byName: true,
+    matches: ({ whole, name }) =>
+      /^(?:ana)?crontab(?:\.txt)?$|\.(?:cron|crontab|timer|service)$|^scheduled[_-]tasks\.json$/.test(name) ||
+      /\/(?:launch(?:agents|daemons)|cron\.d|spool\/cron|systemd\/(?:user|system))\//.test(whole),
+  },
+  WATCHED_OUTPUT,
+];
+
+/** The first rule that any of a file's names breaks. */
+export function ruleAgainst(paths: string[], territory: Territory, rules = PATH_RULES): PathRule | undefined {
+  const spellings = paths.map((path) => namesOf(path, territory));
+  return rules.find((rule) => spellings.some((names) => rule.matches(names, territory)));
+}
+
+export function refusal(name: string, { what }: Pick<PathRule, "what">): string {
+  return `${name} is on the don't-touch list (${what})`;
+}
+
+function namesOf(path: string, { bases }: Territory): Names {
+  const partsOf = (each: string): string[] => fold(each).split(/[/\\]/);
+  const parts = partsOf(path);
+  const shared = bases.map(partsOf).map((base) => parts.findIndex((part, index) => part !== base[index]));
+  const inner = `/${parts.slice(Math.max(0, ...shared)).join("/")}`;
+  return { path, whole: parts.join("/"), inner, name: parts.at(-1) ?? "" };
+}

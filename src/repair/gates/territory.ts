@@ -1,0 +1,46 @@
+import { dirname } from "node:path";
+import type { CheckProfile } from "../../model/check.ts";
+import { type PathPattern, patternMatcher } from "../../model/path-pattern.ts";
+import type { RepairContext } from "../context.ts";
+import { realPlace } from "../files/path-state.ts";
+
+type PathTest = (path: string) => boolean;
+
+/** The parts of the don't-touch list that depend on this machine and this check. */
+export interface Territory {
+  /** Folder names that a path shares with one of these say nothing about the file. */
+  bases: string[];
+  isClaudes: PathTest;
+  isOwn: PathTest;
+  isProtected: PathTest;
+  isWatched: PathTest;
+}
+
+export function territoryOf(context: RepairContext, check: CheckProfile): Territory {
+  const literal = (roots: (string | null)[]): PathPattern[] => roots.flatMap((root) => (root ? [{ root }] : []));
+  const locksAndLogs = context.checks.flatMap(({ kind, traits }) => {
+    if (kind === "lock") return traits.watches;
+    return traits.tails?.kind === "log" ? [traits.tails.files] : [];
+  });
+  return {
+    bases: [check.baseDir, context.home].flatMap((base) => [base, realPlace(base)]),
+    isClaudes: covers(literal([context.claudeDir])),
+    isOwn: covers(literal([context.state.dir, ...context.ownFiles])),
+    isProtected: covers(context.protect),
+    isWatched: covers([...(check.traits.outputs ?? []), ...locksAndLogs]),
+  };
+}
+
+/** Matches what the patterns name and all that lies under it, by either name and in any letter case. */
+export function covers(patterns: PathPattern[]): PathTest {
+  const matchers = patterns.flatMap(({ root, glob }) =>
+    [root, realPlace(root)].map((name) => patternMatcher({ root: fold(name), glob: glob && fold(glob) })),
+  );
+  const test: PathTest = (path) =>
+    matchers.some((matches) => matches(path)) || (dirname(path) !== path && test(dirname(path)));
+  return (path) => matchers.length > 0 && test(fold(path));
+}
+
+export function fold(path: string): string {
+  return path.normalize("NFC").toLowerCase();
+}

@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { resolve, sep } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { expandHome } from "../../model/path-pattern.ts";
+import type { Edit } from "../../model/repair.ts";
+import { readTextFile } from "../../readers/text-file.ts";
+import type { Site } from "../context.ts";
+import { realPlace } from "../files/path-state.ts";
+import { kept } from "../files/snapshot.ts";
+import { ruleAgainst } from "../gates/dont-touch.ts";
+import type { Territory } from "../gates/territory.ts";
+import type { Stage } from "./copy.ts";
+import { UNREAD_RULES } from "./survey.ts";
+
+/** The length of a file that exists but is not to be read, in which any line may be cited. */
+const UNKNOWN = Number.POSITIVE_INFINITY;
+
+/** How many lines each file has that `cited` could mean: before or after the edit, staged or not. */
+export function lineCounts(cited: string, stage: Stage, edits: Edit[], site: Site, territory: Territory): number[] {
+  const { context, check, verdict, snapshot } = site;
+  const wanted = expandHome(cited, context.home).replace(/^\.\//, "");
+  // A name with a space or a Japanese word in it is cited only from there on.
+  const endsSo = (path: string): boolean => {
+    const slashed = path.replaceAll(sep, "/");
+    return slashed.endsWith(wanted) && !/\w$/.test(slashed.slice(0, -wanted.length));
+  };
+  const isMeant = ({ name, path }: { name: string; path: string }): boolean => endsSo(name) || endsSo(path);
+  const staged = [
+    ...stage.files.filter(isMeant).map(({ bytes }) => bytes),
+    ...edits.filter(isMeant).flatMap(({ after }) => (after === null ? [] : [kept(snapshot, after)])),
+  ];
+  if (staged.length > 0) return staged.map((bytes) => linesIn(legacyHookDecode(bytes)));
+  if (stage.leftOut.some(isMeant)) return [UNKNOWN];
+  const inEvidence = verdict.evidence.flatMap(({ path }) => (path && endsSo(path) ? [path] : []));
+  return [resolve(check.baseDir, wanted), ...inEvidence].filter(existsSync).map((path) => {
+    try {
+      return ruleAgainst([path, realPlace(path)], territory, UNREAD_RULES) ? UNKNOWN : linesIn(readTextFile(path));
+    } catch {
+      return UNKNOWN;
+    }
+  });
+}
+
+function linesIn(text: string): number {
+  return text.replace(/\n$/, "").split("\n").length;
+}

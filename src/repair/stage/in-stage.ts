@@ -1,0 +1,99 @@
+// Stage, let the repairer work, and turn what it left into a proposal.
+import { randomBytes } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, sep } from "node:path";
+import { messageOf } from "../../model/errors.ts";
+import { runCommand } from "../../process/run.ts";
+import type { RepairContext, Site } from "../context.ts";
+import { realPlace } from "../files/path-state.ts";
+import { falseCitations } from "../gates/citations.ts";
+import { PATH_RULES } from "../gates/dont-touch.ts";
+import { MASKING_RULES } from "../gates/masking.ts";
+import { type Territory, territoryOf } from "../gates/territory.ts";
+import type { Answer, StageView, Task } from "../repairer.ts";
+import { lineCounts } from "./cited-files.ts";
+import { copyToStage, type Stage, withClaudeFoldersHidden } from "./copy.ts";
+import { harvest } from "./harvest.ts";
+import { scopeOf } from "./scope.ts";
+import { survey } from "./survey.ts";
+
+/** A name for a private folder, chosen before it is made so that the journal can hold it. */
+export function newWorkspace({ state }: RepairContext): string {
+  const parent = [tmpdir(), state.dir].map(realPlace).find((folder) => !/\.claude/i.test(folder)) ?? "/tmp";
+  return join(parent, `tailmend-stage-${randomBytes(8).toString("hex")}`);
+}
+
+export function removeWorkspace(workspace: string): void {
+  try {
+    rmSync(workspace, { recursive: true, force: true, maxRetries: 3 });
+  } catch {
+    // A repairer can make its own files unremovable. That must not cost the repair its record.
+  }
+}
+
+export function stager(site: Site, workspace: string): Task["inStage"] {
+  return async ({ scope, hideClaudeFolders }, work) => {
+    const territory = territoryOf(site.context, site.check);
+    try {
+      const surveyed = survey(scopeOf(scope, site), territory);
+      mkdirSync(workspace, { mode: 0o700 });
+      const named = hideClaudeFolders ? withClaudeFoldersHidden(surveyed) : surveyed;
+      const stage = await copyToStage(named, join(workspace, "stage"), site.context.signal);
+      const report = await work(viewOf(stage, site, territory));
+      const answer = { ...report, cause: report.cause.replaceAll(stage.dir + sep, "") };
+      return report.failure ? withHiddenFiles(answer, stage) : await propose(answer, stage, site, territory);
+    } finally {
+      removeWorkspace(workspace);
+    }
+  };
+}
+
+async function propose(answer: Answer, stage: Stage, site: Site, territory: Territory): Promise<Answer> {
+  try {
+    const { edits, flaws } = await harvest(stage, territory, site.snapshot);
+    if (edits.length + flaws.length === 0) {
+      const failure = `the repairer changed nothing${answer.cause.trim() ? "" : " and printed nothing"}`;
+      return withHiddenFiles({ ...answer, failure }, stage);
+    }
+    const cited = falseCitations(answer.cause, (file) => lineCounts(file, stage, edits, site, territory));
+    return { ...answer, proposal: { kind: "edits", edits, flaws, falseCitations: cited } };
+  } catch (error) {
+    const failure = `no snapshot could be made: ${messageOf(error)}`;
+    return { ...answer, failure, failedGate: "reversible" };
+  }
+}
+
+/** The likeliest reason for a repairer to fail is that it could not see the broken file. */
+function withHiddenFiles(answer: Answer, { leftOut }: Stage): Answer {
+  const hidden = leftOut.filter(({ why }) => /secret|permissions/.test(why)).slice(0, 3);
+  const list = hidden.map(({ name, why }) => `${name}: ${why}`).join("; ");
+  return list ? { ...answer, failure: `${answer.failure} (left out of its stage: ${list})` } : answer;
+}
+
+function viewOf(stage: Stage, { context, check }: Site, territory: Territory): StageView {
+  const closed = stage.files.filter(({ path, real }) =>
+    [path, real].some((name) => territory.isProtected(name) || territory.isWatched(name)),
+  );
+  return {
+    dir: stage.dir,
+    files: stage.files.map(({ name, path, bytes }) => ({ name, path, bytes: bytes.length })),
+    forbidden: [
+      ...PATH_RULES.map(({ what }) => `a file that is ${what}`),
+      ...closed.slice(0, 50).map(({ name }) => `the file ${JSON.stringify(name)}`),
+      "a file's mode, a link, or tool grants and hooks in front matter",
+      "a change to a test or a verify script",
+      ...MASKING_RULES.map(({ what }) => `a change that ${what}`),
+    ],
+    run: (run, { env, ...options }) =>
+      runCommand(
+        { run, cwd: stage.dir },
+        {
+          ...options,
+          env: { ...context.env, PWD: stage.dir, TAILMEND_CHECK: check.name, ...env },
+          timeout: check.repair.timeout,
+          signal: context.signal,
+        },
+      ),
+  };
+}
