@@ -1,0 +1,99 @@
+import type { GateResult, Repair, RepairOutcome } from "../../../src/model/repair.ts";
+import { formatNumber } from "../../../src/model/text.ts";
+import { formatTime } from "../../../src/model/time.ts";
+import type { Diagnosis } from "../../../src/repair/diagnose.ts";
+import { failedGates } from "../../../src/store/repairs.ts";
+import { print } from "./print.ts";
+import type { Span, Tone } from "./style.ts";
+import { printTable } from "./table.ts";
+
+const OUTCOME_TONES: Record<RepairOutcome, Tone> = {
+  fixed: "green",
+  improved: "yellow",
+  probation: "cyan",
+  rolled_back: "red",
+  needs_decision: "yellow",
+  rejected: "dim",
+  undone: "dim",
+};
+
+function outcomeOf({ outcome, phase }: Repair): Span {
+  return outcome ? { text: outcome.replace("_", " "), tone: OUTCOME_TONES[outcome] } : { text: `${phase}…`, tone: "cyan" };
+}
+
+export async function printRepairList(repairs: Repair[], awaiting: Repair[]): Promise<void> {
+  if (repairs.length === 0) {
+    print("No repairs. A check is repaired only if its configuration has a `repair`.");
+    return;
+  }
+  await printTable(
+    ["REPAIR", "WHEN", "CHECK", "OUTCOME", "REASON"].map((title) => ({ title })),
+    repairs.map((repair) => [repair.id, formatTime(repair.endedAt ?? repair.startedAt), repair.check, outcomeOf(repair), repair.reason]),
+  );
+  if (awaiting[0]) {
+    print("\n", `Waiting for a decision: ${awaiting.map(({ id }) => id).join(", ")}. See \`tailmend repair show ${awaiting[0].id}\`.`);
+  }
+}
+
+/** What a command that acted on a repair says. */
+export function printOutcome(repair: Repair): void {
+  print({ text: repair.id, tone: "bold" }, ` (${repair.check}) `, outcomeOf(repair), `: ${repair.reason}`);
+  if (repair.change === "in_place") print({ text: `To take it back: tailmend repair undo ${repair.id}`, tone: "dim" });
+  else if (repair.question) print({ text: `More: tailmend repair show ${repair.id}`, tone: "dim" });
+}
+
+export async function printRepair(repair: Repair, snapshot: string | undefined): Promise<void> {
+  const { id, check, kind, before, after, question } = repair;
+  print({ text: id, tone: "bold" }, `  ${kind} repair of ${check}, ${formatTime(repair.endedAt ?? repair.startedAt)}  `, outcomeOf(repair));
+  print();
+  printField("Reason", repair.reason);
+  if (before !== undefined && after !== undefined) printField("Measured", `${formatNumber(before)} before, ${formatNumber(after)} after`);
+  printField("Snapshot", snapshot);
+  await printProposal(repair);
+  if (question || repair.change === "in_place") print();
+  printField("To decide", question);
+  if (!question && repair.change === "in_place") printField("Undo", `tailmend repair undo ${id}`);
+}
+
+export async function printDiagnosis(diagnosis: Diagnosis): Promise<void> {
+  const { kind, failure, gates, needsApproval, question } = diagnosis;
+  print("\n", { text: `What the ${kind} repair would do`, tone: "bold" });
+  await printProposal(diagnosis);
+  print();
+  printField("To decide", question);
+  if (failure) print(`It has nothing to propose: ${failure}.`);
+  else if (failedGates(gates).length > 0) print("It would go to a person, since it fails a gate.");
+  else print(needsApproval ? `It would wait for approval: ${needsApproval}.` : "It would be applied, and then verified.");
+  print({ text: "Nothing has been changed.", tone: "dim" });
+}
+
+async function printProposal({ cause, costUsd, gates, diff }: Pick<Repair, "cause" | "costUsd" | "gates" | "diff">): Promise<void> {
+  printField("Cause", cause);
+  printField("Cost", costUsd ? `$${costUsd.toFixed(2)}` : undefined);
+  await printGates(gates);
+  if (!diff) return;
+  print();
+  const tones: [RegExp, Tone][] = [[/^(?:---|\+\+\+) /, "bold"], [/^@@/, "cyan"], [/^\+/, "green"], [/^-/, "red"]];
+  for (const text of diff.split("\n")) {
+    const tone = tones.find(([start]) => start.test(text))?.[1];
+    print(tone ? { text, tone } : text);
+  }
+  if (/^\+.*\[redacted\]/m.test(diff)) {
+    print("\n", { text: "Some added text looks like a secret and is masked here. The snapshot holds it in full.", tone: "yellow" });
+  }
+}
+
+async function printGates(gates: GateResult[]): Promise<void> {
+  if (gates.length === 0) return;
+  print();
+  await printTable(
+    [{ title: "GATE" }, { title: "" }, { title: "REASON" }],
+    gates.map(({ gate, passed, reason }) => [gate, passed ? { text: "pass", tone: "green" } : { text: "FAIL", tone: "red" }, reason]),
+  );
+}
+
+const LABEL_WIDTH = 11;
+
+function printField(label: string, text: string | null | undefined): void {
+  if (text) print({ text: label.padEnd(LABEL_WIDTH), tone: "dim" }, text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`));
+}

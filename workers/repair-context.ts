@@ -1,0 +1,55 @@
+import type { ConfiguredCheck } from "../src/config/config.ts";
+import { EXIT, messageOf, UserError } from "../src/model/errors.ts";
+import type { Trial } from "../src/model/check.ts";
+import type { RepairContext, WatchedCheck } from "../src/repair/context.ts";
+import { waitForLock } from "../src/store/process-lock.ts";
+import { checkContext, evaluateNow } from "./evaluation.ts";
+import type { Runtime } from "./runtime.ts";
+
+export function repairContext(runtime: Runtime): RepairContext {
+  const { config, store, state, clock, home, host, env, signal } = runtime;
+  const checks = config.checks.map((check) => watched(runtime, check));
+  const ledgers = [config.ledger, ...config.checks.map(({ ledger }) => ledger)];
+  return {
+    ...{ store, state, clock, home, host, env, signal, checks },
+    waits: runtime.mode === "service",
+    claudeDir: config.claude?.dir ?? null,
+    ownFiles: [config.path, ...config.files, ...ledgers.filter((path) => path !== null)],
+    protect: config.protect,
+    maxPerDay: config.maxRepairsPerDay,
+  };
+}
+
+function watched(runtime: Runtime, check: ConfiguredCheck): WatchedCheck {
+  const { trial } = check.implementation;
+  return {
+    ...check,
+    evaluate: () => evaluateNow(runtime, check),
+    trial:
+      trial &&
+      (async (since): Promise<Trial> => {
+        try {
+          return await trial(check.spec, since, checkContext(runtime, check));
+        } catch (error) {
+          return { result: "unproven", reason: messageOf(error) };
+        }
+      }),
+  };
+}
+
+/** One repair at a time, across processes. Whatever a killed one left is finished first. */
+export async function withRepairLock<Result>(
+  runtime: Runtime,
+  work: (context: RepairContext) => Promise<Result>,
+): Promise<Result> {
+  const lock = await waitForLock(runtime.state, "repair", Number.POSITIVE_INFINITY, runtime.signal);
+  if (!lock) throw new UserError(EXIT.failed, "stopped while waiting for another repair to end");
+  try {
+    const context = repairContext(runtime);
+    await (await import("../src/repair/recover.ts")).recover(context);
+    return await work(context);
+  } finally {
+    lock.release();
+    runtime.dispatch();
+  }
+}

@@ -1,0 +1,52 @@
+// What a person can ask of the repair transaction, with or without a running service.
+import type { ConfiguredCheck } from "../src/config/config.ts";
+import { EXIT, UserError } from "../src/model/errors.ts";
+import type { Repair } from "../src/model/repair.ts";
+import type { Verdict } from "../src/model/verdict.ts";
+import { checkNamed, isRepairable, type RepairContext } from "../src/repair/context.ts";
+import { approve, reject, start, undo } from "../src/repair/decisions.ts";
+import { type Diagnosis, examineOnly } from "../src/repair/diagnose.ts";
+import { markDue, REPAIR_JOB } from "../src/store/due.ts";
+import { repairById } from "../src/store/repairs.ts";
+import type { Store } from "../src/store/store.ts";
+import { repairContext, withRepairLock } from "./repair-context.ts";
+import type { Runtime } from "./runtime.ts";
+
+export function approveRepair(runtime: Runtime, id: string): Promise<Repair> {
+  return decide(runtime, (context) => approve(context, findRepair(runtime.store, id)));
+}
+
+export function rejectRepair(runtime: Runtime, id: string, note?: string): Promise<Repair> {
+  return decide(runtime, (context) => reject(context, findRepair(runtime.store, id), note));
+}
+
+export function undoRepair(runtime: Runtime, id: string): Promise<Repair> {
+  return decide(runtime, (context) => undo(context, findRepair(runtime.store, id)));
+}
+
+/** Whatever `at`, the daily cap and earlier attempts say. The gates and `mode` still hold. */
+export function startRepair(runtime: Runtime, check: Pick<ConfiguredCheck, "name">): Promise<Repair> {
+  return decide(runtime, (context) => start(context, check.name));
+}
+
+/** What would be proposed for a red check that has a repair. It applies and stores nothing. */
+export async function diagnose(runtime: Runtime, { name }: ConfiguredCheck, verdict: Verdict): Promise<Diagnosis | undefined> {
+  const context = repairContext(runtime);
+  const check = checkNamed(context, name);
+  return isRepairable(check) && verdict.state === "red" ? examineOnly(context, check, verdict) : undefined;
+}
+
+export function findRepair(store: Store, id: string): Repair {
+  const repair = repairById(store, id);
+  if (repair) return repair;
+  throw new UserError(EXIT.usage, `there is no repair "${id}"`, "`tailmend repair list` shows them.");
+}
+
+function decide(runtime: Runtime, work: (context: RepairContext) => Promise<Repair>): Promise<Repair> {
+  return withRepairLock(runtime, async (context) => {
+    const repair = await work(context);
+    // A running service must learn of a new probation's deadline.
+    markDue(runtime.store, "repair", REPAIR_JOB.owed);
+    return repair;
+  });
+}
