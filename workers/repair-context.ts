@@ -1,6 +1,6 @@
 import type { ConfiguredCheck } from "../src/config/config.ts";
-import { EXIT, messageOf, UserError } from "../src/model/errors.ts";
 import type { Trial } from "../src/model/check.ts";
+import { EXIT, messageOf, UserError } from "../src/model/errors.ts";
 import type { RepairContext, WatchedCheck } from "../src/repair/context.ts";
 import { waitForLock } from "../src/store/process-lock.ts";
 import { checkContext, evaluateNow } from "./evaluation.ts";

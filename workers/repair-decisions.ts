@@ -30,7 +30,11 @@ export function startRepair(runtime: Runtime, check: Pick<ConfiguredCheck, "name
 }
 
 /** What would be proposed for a red check that has a repair. It applies and stores nothing. */
-export async function diagnose(runtime: Runtime, { name }: ConfiguredCheck, verdict: Verdict): Promise<Diagnosis | undefined> {
+export async function diagnose(
+  runtime: Runtime,
+  { name }: ConfiguredCheck,
+  verdict: Verdict,
+): Promise<Diagnosis | undefined> {
   const context = repairContext(runtime);
   const check = checkNamed(context, name);
   return isRepairable(check) && verdict.state === "red" ? examineOnly(context, check, verdict) : undefined;

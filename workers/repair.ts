@@ -18,7 +18,8 @@ export const repairWorker: Worker = async (runtime, key) => {
     nextToStart(runtime, context, isRound, new Set()) !== undefined ||
     (await endedTrials(context)).some(({ repair }) => isAsked(runtime, repair.check));
   const context = repairContext(runtime);
-  if (isRound || (await hasWork(context))) await withRepairLock(runtime, (locked) => work(runtime, locked, isRound));
+  if (isRound || (await hasWork(context)))
+    await withRepairLock(runtime, (locked) => work(runtime, locked, isRound));
   if (!isRound) return nextDue(runtime, context);
   noteOverdue(runtime, context);
   // A round is not to be repeated when the cap frees or a probation ends: that is the other job's work.
@@ -36,11 +37,16 @@ async function work(runtime: Runtime, context: RepairContext, isRound: boolean):
   for (;;) {
     const check = checkNamed(context, nextToStart(runtime, context, isRound, tried) ?? "");
     if (!isRepairable(check) || runtime.signal.aborted) break;
-    const [{ attempt }, { record }] = await Promise.all([import("../src/repair/attempt.ts"), import("../src/repair/journal.ts")]);
+    const [{ attempt }, { record }] = await Promise.all([
+      import("../src/repair/attempt.ts"),
+      import("../src/repair/journal.ts"),
+    ]);
     // Reproduce: the stored verdict may be old, and an earlier repair may have put this check right too.
     const verdict = await check.evaluate();
     record(context, check.name, verdict);
-    const stillOwed = waits(runtime, context, isRound).some(({ standing, wait }) => standing.check === check.name && !wait);
+    const stillOwed = waits(runtime, context, isRound).some(
+      ({ standing, wait }) => standing.check === check.name && !wait,
+    );
     tried.add(check.name);
     if (!stillOwed) continue;
     const { id, outcome, reason } = await attempt(context, check, verdict, false);
@@ -55,31 +61,51 @@ function isAsked({ only }: Runtime, check: string): boolean {
 }
 
 /** The red checks that have a repair, S1 first and then oldest, each with what holds it back. */
-function waits(runtime: Runtime, context: RepairContext, isRound: boolean): { standing: Standing; wait: Wait | undefined }[] {
+function waits(
+  runtime: Runtime,
+  context: RepairContext,
+  isRound: boolean,
+): { standing: Standing; wait: Wait | undefined }[] {
   const { store, clock, maxPerDay } = context;
   const now = clock.now();
   const overdue = readMeta<Overdue>(store, OVERDUE);
   return openIncidents(store).flatMap((incident) => {
     const check = isAsked(runtime, incident.check) ? checkNamed(context, incident.check) : undefined;
     const standing = check && standingOf(store, check, maxPerDay, now);
-    const isOverdue = overdue?.checks.includes(incident.check) && now < overdue.until && (standing?.last?.startedAt ?? 0) < overdue.since;
+    const isOverdue =
+      overdue?.checks.includes(incident.check) &&
+      now < overdue.until &&
+      (standing?.last?.startedAt ?? 0) < overdue.since;
     return standing ? [{ standing, wait: waitFor(standing, isRound || isOverdue === true) }] : [];
   });
 }
 
-function nextToStart(runtime: Runtime, context: RepairContext, isRound: boolean, tried: Set<string>): string | undefined {
+function nextToStart(
+  runtime: Runtime,
+  context: RepairContext,
+  isRound: boolean,
+  tried: Set<string>,
+): string | undefined {
   // A command starts repairs only in its round, once every check has been seen.
   if (!isRound && runtime.mode === "command") return undefined;
-  const next = waits(runtime, context, isRound).find(({ standing, wait }) => !wait && !tried.has(standing.check));
+  const next = waits(runtime, context, isRound).find(
+    ({ standing, wait }) => !wait && !tried.has(standing.check),
+  );
   return next && (isRound || !mayBeOutranked(context, next.standing)) ? next.standing.check : undefined;
 }
 
 /** Checks report in any order, as at start. The day's last attempts wait for those that could be worse. */
-function mayBeOutranked({ store, checks }: RepairContext, { check, verdict, attempts, maxPerDay, now }: Standing): boolean {
+function mayBeOutranked(
+  { store, checks }: RepairContext,
+  { check, verdict, attempts, maxPerDay, now }: Standing,
+): boolean {
   const open = new Set(openIncidents(store).map((incident) => incident.check));
   const unseen = checks.filter(
     ({ name, repair }) =>
-      repair?.at === "now" && name !== check && !open.has(name) && (dueJob(store, "check", name)?.dueAt ?? now + 1) <= now,
+      repair?.at === "now" &&
+      name !== check &&
+      !open.has(name) &&
+      (dueJob(store, "check", name)?.dueAt ?? now + 1) <= now,
   );
   return verdict.severity !== "S1" && unseen.length >= maxPerDay - attempts.length;
 }
@@ -94,9 +120,12 @@ interface Overdue {
 
 /** Yesterday's round used the cap seconds later than this one asks, so a round's claim lasts for an hour. */
 function noteOverdue(runtime: Runtime, context: RepairContext): void {
-  const checks = waits(runtime, context, true).flatMap(({ standing, wait }) => (wait?.capped ? standing.check : []));
+  const checks = waits(runtime, context, true).flatMap(({ standing, wait }) =>
+    wait?.capped ? standing.check : [],
+  );
   const since = context.clock.now();
-  if (checks.length > 0) writeMeta(context.store, OVERDUE, { checks, since, until: since + HOUR } satisfies Overdue);
+  if (checks.length > 0)
+    writeMeta(context.store, OVERDUE, { checks, since, until: since + HOUR } satisfies Overdue);
 }
 
 function nextDue(runtime: Runtime, context: RepairContext): number | undefined {

@@ -4,8 +4,19 @@ import type { Repair, RepairOutcome } from "../../src/model/repair.ts";
 import { readSince } from "../../src/model/since.ts";
 import { snapshotFolder } from "../../src/repair/files/snapshot.ts";
 import { isLocked } from "../../src/store/process-lock.ts";
-import { repairJson, repairsAwaitingDecision, repairsSince, unfinishedRepairs } from "../../src/store/repairs.ts";
-import { approveRepair, findRepair, rejectRepair, startRepair, undoRepair } from "../../workers/repair-decisions.ts";
+import {
+  repairJson,
+  repairsAwaitingDecision,
+  repairsSince,
+  unfinishedRepairs,
+} from "../../src/store/repairs.ts";
+import {
+  approveRepair,
+  findRepair,
+  rejectRepair,
+  startRepair,
+  undoRepair,
+} from "../../workers/repair-decisions.ts";
 import type { Runtime } from "../../workers/runtime.ts";
 import { catchUp } from "../service/catch-up.ts";
 import { settleCommand } from "../service/once.ts";
@@ -26,7 +37,8 @@ export function list(options: CommonOptions & { since?: string }): Promise<ExitC
 
 export function show(id: string | undefined, options: CommonOptions): Promise<ExitCode> {
   return withRuntime(options, async ({ store, state }) => {
-    const latest = (): Repair[] => [repairsAwaitingDecision(store).at(-1) ?? repairsSince(store, 0).at(-1) ?? []].flat();
+    const latest = (): Repair[] =>
+      [repairsAwaitingDecision(store).at(-1) ?? repairsSince(store, 0).at(-1) ?? []].flat();
     const repair = findRepair(store, id ?? onlyOne(latest(), "show"));
     const snapshot = snapshotFolder(state, repair.id);
     if (options.json) printJson({ ...repairJson(repair), gates: repair.gates, diff: repair.diff });
@@ -39,13 +51,19 @@ const KEPT: RepairOutcome[] = ["fixed", "improved", "probation"];
 
 export function approve(id: string | undefined, options: CommonOptions): Promise<ExitCode> {
   return act(options, KEPT, async (runtime) => {
-    const repair = findRepair(runtime.store, id ?? onlyOne(repairsAwaitingDecision(runtime.store), "approve"));
+    const repair = findRepair(
+      runtime.store,
+      id ?? onlyOne(repairsAwaitingDecision(runtime.store), "approve"),
+    );
     await readWhatIsNew(runtime, repair.check);
     return approveRepair(runtime, repair.id);
   });
 }
 
-export function reject(id: string | undefined, options: CommonOptions & { note?: string }): Promise<ExitCode> {
+export function reject(
+  id: string | undefined,
+  options: CommonOptions & { note?: string },
+): Promise<ExitCode> {
   return act(options, ["rejected"], (runtime) =>
     rejectRepair(runtime, id ?? onlyOne(repairsAwaitingDecision(runtime.store), "reject"), options.note),
   );
@@ -67,7 +85,11 @@ export function start(name: string, options: CommonOptions): Promise<ExitCode> {
   });
 }
 
-function act(options: CommonOptions, wanted: RepairOutcome[], action: (runtime: Runtime) => Promise<Repair>): Promise<ExitCode> {
+function act(
+  options: CommonOptions,
+  wanted: RepairOutcome[],
+  action: (runtime: Runtime) => Promise<Repair>,
+): Promise<ExitCode> {
   return withRuntime(options, async (runtime) => {
     registerChecks(runtime);
     if (isLocked(runtime.state, "repair")) printAside("Waiting for another repair to end…");
@@ -84,13 +106,25 @@ function act(options: CommonOptions, wanted: RepairOutcome[], action: (runtime: 
 }
 
 function readWhatIsNew(runtime: Runtime, name: string): Promise<void> {
-  return catchUp(runtime, runtime.config.checks.filter((check) => check.name === name));
+  return catchUp(
+    runtime,
+    runtime.config.checks.filter((check) => check.name === name),
+  );
 }
 
 function onlyOne(candidates: Repair[], verb: string): string {
   const [only, second] = candidates;
-  if (!only) throw new UserError(EXIT.refused, `there is no repair to ${verb}`, "`tailmend repair list` shows them all.");
+  if (!only)
+    throw new UserError(
+      EXIT.refused,
+      `there is no repair to ${verb}`,
+      "`tailmend repair list` shows them all.",
+    );
   if (!second) return only.id;
   const named = candidates.map(({ id, check }) => `${id} (${check})`).join(", ");
-  throw new UserError(EXIT.usage, `several repairs are waiting: ${named}`, `Name one: \`tailmend repair ${verb} ${only.id}\`.`);
+  throw new UserError(
+    EXIT.usage,
+    `several repairs are waiting: ${named}`,
+    `Name one: \`tailmend repair ${verb} ${only.id}\`.`,
+  );
 }

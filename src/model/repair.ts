@@ -17,7 +17,10 @@ export interface GateResult {
 
 /** What lies at a path. A file's bytes are kept in the snapshot, under their hash. */
 export type PathState =
-  { type: "absent" } | { type: "folder"; mode: number; times?: Times } | { type: "link"; target: string } | FileState;
+  | { type: "absent" }
+  | { type: "folder"; mode: number; times?: Times }
+  | { type: "link"; target: string }
+  | FileState;
 
 export interface Times {
   accessed: number;

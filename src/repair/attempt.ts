@@ -19,7 +19,12 @@ import { newWorkspace } from "./stage/in-stage.ts";
 import { greenChecks } from "./verify.ts";
 
 /** `verdict` is fresh, red and recorded. `asked` is true when a person started it. */
-export async function attempt(context: RepairContext, check: RepairableCheck, verdict: Verdict, asked: boolean): Promise<Repair> {
+export async function attempt(
+  context: RepairContext,
+  check: RepairableCheck,
+  verdict: Verdict,
+  asked: boolean,
+): Promise<Repair> {
   const incident = openIncidentOf(context.store, check.name)?.id ?? null;
   const last = latestRepairOf(context.store, check.name);
   const earlier = last?.incident === incident ? last : undefined;
@@ -34,7 +39,16 @@ export async function attempt(context: RepairContext, check: RepairableCheck, ve
   try {
     const found = await examine(site, { workspace, asked, earlier });
     const { proposal = null, cause, gates, diff, steps, costUsd } = found;
-    repair = { ...repair, proposal, cause, gates, diff, steps, costUsd, counted: repair.counted && !found.couldNotStart };
+    repair = {
+      ...repair,
+      proposal,
+      cause,
+      gates,
+      diff,
+      steps,
+      costUsd,
+      counted: repair.counted && !found.couldNotStart,
+    };
     context.signal.throwIfAborted();
     if (found.couldNotStart || found.failedGate === "reversible") repair = retried(context, repair);
     const held = whyHeld(found, repair.id, verdict);
@@ -44,11 +58,16 @@ export async function attempt(context: RepairContext, check: RepairableCheck, ve
     await confirm(site, proposal);
     return await carryOut(site, repair, proposal, { baseline: found.baseline, green });
   } catch (error) {
-    const stoppedEarly = context.signal.aborted && latestRepairOf(context.store, check.name)?.phase === "proposing";
+    const stoppedEarly =
+      context.signal.aborted && latestRepairOf(context.store, check.name)?.phase === "proposing";
     if (!(error instanceof NothingChanged) && !stoppedEarly) throw error;
     repair = retried(context, repair);
     const why = error instanceof NothingChanged ? error.message : "tailmend was stopped";
-    return handOver(`nothing was changed: ${why}`, "It will be tried again if the check stays red.", await lookAgain(context, repair));
+    return handOver(
+      `nothing was changed: ${why}`,
+      "It will be tried again if the check stays red.",
+      await lookAgain(context, repair),
+    );
   }
 }
 
@@ -57,12 +76,25 @@ function begin(
   { store, clock }: RepairContext,
   check: RepairableCheck,
   verdict: Verdict,
-  { incident, workspace, earlier }: { incident: number | null; workspace: string; earlier: Repair | undefined },
+  {
+    incident,
+    workspace,
+    earlier,
+  }: { incident: number | null; workspace: string; earlier: Repair | undefined },
 ): Repair {
   const repair: Omit<Repair, "id"> = {
     ...{ check: check.name, kind: check.repair.kind, severity: verdict.severity, incident, workspace },
     ...{ startedAt: clock.now(), appliedAt: null, endedAt: null, phase: "proposing", outcome: null },
-    ...{ change: "none", cause: "", reason: "", question: null, gates: [], proposal: null, diff: "", steps: [] },
+    ...{
+      change: "none",
+      cause: "",
+      reason: "",
+      question: null,
+      gates: [],
+      proposal: null,
+      diff: "",
+      steps: [],
+    },
     // These two run a program in order to propose. The others count once they change something.
     counted: check.repair.kind === "edit" || check.repair.kind === "claude",
     before: verdict.value,
@@ -79,7 +111,11 @@ function begin(
 }
 
 /** Why an examination goes to a person rather than to the live system, and what they must decide. */
-function whyHeld(found: Examination, id: string, verdict: Verdict): { reason: string; question: string } | undefined {
+function whyHeld(
+  found: Examination,
+  id: string,
+  verdict: Verdict,
+): { reason: string; question: string } | undefined {
   const choice = `\`tailmend repair approve ${id}\` applies it, and \`tailmend repair reject ${id}\` closes it.`;
   const withAdvice = (question: string): string => [question, verdict.advice].filter(Boolean).join("\n");
   if (!found.proposal) {
@@ -89,18 +125,25 @@ function whyHeld(found: Examination, id: string, verdict: Verdict): { reason: st
   const failed = failedGates(found.gates);
   const reason = failed.map((gate) => gate.reason).join("; ");
   if (failed.some(({ gate }) => !OVERRULABLE.includes(gate))) {
-    return { reason, question: withAdvice("No approval can let this through. Will you make the change yourself?") };
+    return {
+      reason,
+      question: withAdvice("No approval can let this through. Will you make the change yourself?"),
+    };
   }
   if (failed.length > 0) return { reason, question: `Is it right all the same? ${choice}` };
   if (!found.needsApproval) return undefined;
-  return { reason: `passed all five gates, and waits for approval: ${found.needsApproval}`, question: `Should it be applied? ${choice}` };
+  return {
+    reason: `passed all five gates, and waits for approval: ${found.needsApproval}`,
+    question: `Should it be applied? ${choice}`,
+  };
 }
 
 /** A repairer may have worked for minutes, and the world has gone on meanwhile. */
 async function confirm(site: Site, proposal: Proposal): Promise<void> {
   const { context, check, verdict } = site;
   const now = context.clock.now();
-  if (silencedUntil(context.store, check.name, now)) throw new NothingChanged("the check was silenced meanwhile");
+  if (silencedUntil(context.store, check.name, now))
+    throw new NothingChanged("the check was silenced meanwhile");
   if (now - verdict.at > MINUTE && (await check.evaluate()).state !== "red") {
     throw new NothingChanged("the check is no longer red");
   }

@@ -13,7 +13,12 @@ import { type Before, type Verification, verify } from "./verify.ts";
 export const RETRY_AFTER = HOUR;
 
 /** Throws `NothingChanged`, with the journal still at `applying`, if the live system would not take it. */
-export async function carryOut(site: Site, planned: Repair, proposal: Proposal, before: Before): Promise<Repair> {
+export async function carryOut(
+  site: Site,
+  planned: Repair,
+  proposal: Proposal,
+  before: Before,
+): Promise<Repair> {
   const { context, check } = site;
   const { clock, signal } = context;
   const deadline = clock.now() + check.repair.timeout;
@@ -43,7 +48,12 @@ export function retried({ clock }: RepairContext, repair: Repair): Repair {
   return { ...repair, retryAt: clock.now() + RETRY_AFTER };
 }
 
-function settle(site: Site, verified: Repair, proposal: Proposal, verification: Verification): Promise<Repair> | Repair {
+function settle(
+  site: Site,
+  verified: Repair,
+  proposal: Proposal,
+  verification: Verification,
+): Promise<Repair> | Repair {
   const { context, check } = site;
   const { result, verdict } = verification;
   const repair = { ...verified, after: verdict.value, deadline: undefined };
@@ -55,7 +65,11 @@ function settle(site: Site, verified: Repair, proposal: Proposal, verification: 
       return conclude(context, retried(context, repair), { outcome: result, reason, verdict });
     case "probation": {
       const deadline = context.clock.now() + 2 * (check.traits.window ?? 0);
-      return conclude(context, { ...repair, deadline, after: undefined }, { outcome: result, reason, verdict });
+      return conclude(
+        context,
+        { ...repair, deadline, after: undefined },
+        { outcome: result, reason, verdict },
+      );
     }
     case "fixed":
       return conclude(context, repair, { outcome: result, reason, verdict });

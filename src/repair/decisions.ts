@@ -36,14 +36,25 @@ export async function approve(context: RepairContext, repair: Repair): Promise<R
   const { id, proposal, cause } = repair;
   requireAwaiting(repair);
   if (repair.change === "in_place") {
-    return conclude(context, repair, { outcome: "fixed", reason: "a person chose to keep the change, unproven" });
+    return conclude(context, repair, {
+      outcome: "fixed",
+      reason: "a person chose to keep the change, unproven",
+    });
   }
   if (!proposal || repair.change === "stuck") {
-    throw refused(`${id} has no proposal to apply`, `\`tailmend repair reject ${id} --note TEXT\` closes it.`);
+    throw refused(
+      `${id} has no proposal to apply`,
+      `\`tailmend repair reject ${id} --note TEXT\` closes it.`,
+    );
   }
   const check = repairable(context, repair.check);
   const again = `\`tailmend repair start ${shellWord(check.name)}\` makes a new proposal.`;
-  const site = { context, check, verdict: await redVerdict(context, check), snapshot: snapshotFolder(context.state, id) };
+  const site = {
+    context,
+    check,
+    verdict: await redVerdict(context, check),
+    snapshot: snapshotFolder(context.state, id),
+  };
   const requireSameFiles = async (): Promise<void> => {
     const drift = await changeOf(proposal).drift(proposal, site);
     if (drift) throw refused(`${id} was not applied: ${drift}`, again);
@@ -61,7 +72,9 @@ export async function approve(context: RepairContext, repair: Repair): Promise<R
   const approved: Repair = {
     ...repair,
     steps,
-    gates: gates.map((now) => repair.gates.find(({ gate }) => gate === now.gate && OVERRULABLE.includes(gate)) ?? now),
+    gates: gates.map(
+      (now) => repair.gates.find(({ gate }) => gate === now.gate && OVERRULABLE.includes(gate)) ?? now,
+    ),
     incident: openIncidentOf(context.store, check.name)?.id ?? null,
     before: site.verdict.value,
     retryAt: undefined,
@@ -74,20 +87,33 @@ export async function approve(context: RepairContext, repair: Repair): Promise<R
 }
 
 /** Rejecting a change that is in place but unproven takes it out again. */
-export async function reject(context: RepairContext, repair: Repair, note: string | undefined): Promise<Repair> {
+export async function reject(
+  context: RepairContext,
+  repair: Repair,
+  note: string | undefined,
+): Promise<Repair> {
   requireAwaiting(repair);
   const closed = repair.change === "in_place" ? await undo(context, repair) : repair;
   const reason = `a person rejected it${note ? `: ${note}` : ""}`;
-  return conclude(context, { ...closed, change: "none", retryAt: undefined }, { outcome: "rejected", reason });
+  return conclude(
+    context,
+    { ...closed, change: "none", retryAt: undefined },
+    { outcome: "rejected", reason },
+  );
 }
 
 export async function undo(context: RepairContext, repair: Repair): Promise<Repair> {
   const { id, outcome, proposal, steps } = repair;
   if (repair.change === "none") {
-    throw refused(`${id} has no change in place to undo: it ended ${outcome?.replace("_", " ")}`, "`tailmend repair list` shows the others.");
+    throw refused(
+      `${id} has no change in place to undo: it ended ${outcome?.replace("_", " ")}`,
+      "`tailmend repair list` shows the others.",
+    );
   }
   if (proposal?.kind === "command" && steps.length === 0 && outcome === "fixed") {
-    throw refused(`${id} ran a command that changed nothing in its writes, and what else it did cannot be undone`);
+    throw refused(
+      `${id} ran a command that changed nothing in its writes, and what else it did cannot be undone`,
+    );
   }
   if (steps.some(({ before }) => before.type === "file") && !existsSync(snapshotFolder(context.state, id))) {
     throw refused(`the snapshot of ${id} is gone; snapshots are kept for ${formatDuration(SNAPSHOT_LIFE)}`);
@@ -95,30 +121,52 @@ export async function undo(context: RepairContext, repair: Repair): Promise<Repa
   try {
     return await finishUndo(context, enter(context, repair, "undoing"));
   } catch (error) {
-    throw withdrawn(context, repair, error, "undone", "Nothing was restored. Compare the two, and keep what you need.");
+    throw withdrawn(
+      context,
+      repair,
+      error,
+      "undone",
+      "Nothing was restored. Compare the two, and keep what you need.",
+    );
   }
 }
 
 /** Puts the record back as it was, if the live system was not touched. Anything else is left to recovery. */
-function withdrawn({ store }: RepairContext, repair: Repair, error: unknown, verb: string, hint: string): unknown {
+function withdrawn(
+  { store }: RepairContext,
+  repair: Repair,
+  error: unknown,
+  verb: string,
+  hint: string,
+): unknown {
   if (!(error instanceof NothingChanged)) return error;
   store.writeDurably(() => {
     saveRepair(store, repair);
-    holdIncident(store, repair.check, repairsOnProbation(store).some(({ check }) => check === repair.check));
+    holdIncident(
+      store,
+      repair.check,
+      repairsOnProbation(store).some(({ check }) => check === repair.check),
+    );
   });
   return refused(`${repair.id} was not ${verb}: ${messageOf(error)}`, hint);
 }
 
 function requireAwaiting({ id, outcome, change }: Repair): void {
   if (outcome === "needs_decision") return;
-  const hint = change === "none" ? "`tailmend repair list` shows those that do." : `\`tailmend repair undo ${id}\` restores its files.`;
+  const hint =
+    change === "none"
+      ? "`tailmend repair list` shows those that do."
+      : `\`tailmend repair undo ${id}\` restores its files.`;
   throw refused(`${id} needs no decision: its outcome is ${outcome?.replace("_", " ")}`, hint);
 }
 
 function repairable(context: RepairContext, name: string): RepairableCheck {
   const check = checkNamed(context, name);
   if (isRepairable(check)) return check;
-  throw refused(`${name} has no repair in the configuration`, "docs/repairs.md shows how to give a check one.");
+  throw refused(
+    `${name} has no repair in the configuration`,
+    "docs/repairs.md shows how to give a check one.",
+  );
 }
 
 /** Looks again, and refuses unless the check is red and nothing holds its repair back. */
@@ -126,7 +174,8 @@ async function redVerdict(context: RepairContext, check: RepairableCheck): Promi
   const verdict = await check.evaluate();
   record({ ...context, waits: false }, check.name, verdict);
   const standing = standingOf(context.store, check, context.maxPerDay, context.clock.now());
-  if (!standing) throw refused(`${check.name} is ${verdict.state}, not red, so nothing was changed: ${verdict.reason}`);
+  if (!standing)
+    throw refused(`${check.name} is ${verdict.state}, not red, so nothing was changed: ${verdict.reason}`);
   const wait = hardWait(standing);
   if (wait) throw refused(`${check.name}: ${wait.why}`);
   return verdict;

@@ -13,7 +13,11 @@ export interface Diagnosis extends Pick<Repair, "kind" | "cause" | "gates" | "di
 }
 
 /** The transaction as far as the gates. Its snapshot is real, and is thrown away. */
-export async function examineOnly(context: RepairContext, check: RepairableCheck, verdict: Verdict): Promise<Diagnosis> {
+export async function examineOnly(
+  context: RepairContext,
+  check: RepairableCheck,
+  verdict: Verdict,
+): Promise<Diagnosis> {
   const [workspace, snapshot] = [newWorkspace(context), newWorkspace(context)];
   try {
     const found = await examine({ context, check, verdict, snapshot }, { workspace, asked: true });

@@ -22,10 +22,14 @@ export interface ExamineOptions {
   earlier?: Repair;
 }
 
-export async function examine(site: Site, { workspace, asked, earlier }: ExamineOptions): Promise<Examination> {
+export async function examine(
+  site: Site,
+  { workspace, asked, earlier }: ExamineOptions,
+): Promise<Examination> {
   const baseline = await baselineOf(site);
   const unreproduced = whyUnreproduced(site, baseline, earlier);
-  const question = "Was it a passing fault? If not, give the repair a verify command that fails while the fault lasts.";
+  const question =
+    "Was it a passing fault? If not, give the repair a verify command that fails while the fault lasts.";
   const said: Answer =
     unreproduced && !asked
       ? { cause: "", failure: unreproduced, failedGate: "cause", couldNotStart: true, question }

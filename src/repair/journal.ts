@@ -50,16 +50,35 @@ export function conclude(context: RepairContext, unfinished: Repair, ending: End
   const { outcome, verdict, question = null } = ending;
   const now = clock.now();
   const reason = tidy(oneLine(ending.reason));
-  const repair: Repair = { ...unfinished, phase: null, endedAt: now, workspace: undefined, outcome, reason, question };
+  const repair: Repair = {
+    ...unfinished,
+    phase: null,
+    endedAt: now,
+    workspace: undefined,
+    outcome,
+    reason,
+    question,
+  };
   return store.writeDurably(() => {
     saveRepair(store, repair);
-    holdIncident(store, repair.check, repairsOnProbation(store).some(({ check }) => check === repair.check));
+    holdIncident(
+      store,
+      repair.check,
+      repairsOnProbation(store).some(({ check }) => check === repair.check),
+    );
     // Nobody need decide about a check that came right by itself.
     const isMoot = outcome === "needs_decision" && repair.change === "none" && verdict?.state === "ok";
     if (!ending.quiet) {
       const costUsd = isCostInLedger(store, repair.id) ? null : repair.costUsd;
       const section = isMoot ? "note" : SECTIONS[outcome];
-      addLedgerEntry(store, { at: now, section, check: repair.check, text: ledgerText(repair), repair: repair.id, costUsd });
+      addLedgerEntry(store, {
+        at: now,
+        section,
+        check: repair.check,
+        text: ledgerText(repair),
+        repair: repair.id,
+        costUsd,
+      });
       if (!isMoot && outcome !== "rejected" && outcome !== "undone") {
         announce(store, alertFor(`repair.${outcome}`, repair, context, verdict));
       }
@@ -87,7 +106,9 @@ export function record(context: RepairContext, name: string, verdict: Verdict | 
 }
 
 export function nextCommand({ id, check, outcome }: Repair): string {
-  return outcome === "undone" || outcome === "rejected" ? `tailmend repair start ${shellWord(check)}` : `tailmend repair show ${id}`;
+  return outcome === "undone" || outcome === "rejected"
+    ? `tailmend repair start ${shellWord(check)}`
+    : `tailmend repair show ${id}`;
 }
 
 function ledgerText(repair: Repair): string {
@@ -98,7 +119,9 @@ function ledgerText(repair: Repair): string {
     reason,
     cause && `Cause: ${cause}`,
     isMeasured && `Measured: ${formatNumber(before)} before, ${formatNumber(after)} after`,
-    proposal?.kind === "command" && appliedAt !== null && "What the command did outside its writes cannot be undone.",
+    proposal?.kind === "command" &&
+      appliedAt !== null &&
+      "What the command did outside its writes cannot be undone.",
     question && `To decide: ${question}`,
     isOpen && `Next: ${nextCommand(repair)}`,
   ]
@@ -106,7 +129,12 @@ function ledgerText(repair: Repair): string {
     .join("\n");
 }
 
-function alertFor(type: Alert["type"], repair: Repair, { host, clock }: RepairContext, verdict?: Verdict): Alert {
+function alertFor(
+  type: Alert["type"],
+  repair: Repair,
+  { host, clock }: RepairContext,
+  verdict?: Verdict,
+): Alert {
   const { id, check, severity, reason, cause, before, after, incident } = repair;
   return {
     type,

@@ -8,7 +8,14 @@ import { repairsAwaitingDecision, repairsOnProbation, repairsSince } from "../st
 import type { Study } from "./changes/change.ts";
 import { changeOf } from "./changes/index.ts";
 import { isWindowed, type Site } from "./context.ts";
-import { allowedGate, causeGate, reversibleGate, type SnapshotFacts, smallGate, verifiableGate } from "./gates/gates.ts";
+import {
+  allowedGate,
+  causeGate,
+  reversibleGate,
+  type SnapshotFacts,
+  smallGate,
+  verifiableGate,
+} from "./gates/gates.ts";
 import { limitsFor } from "./repairer.ts";
 import type { VerifyRun } from "./verify-commands.ts";
 
@@ -43,7 +50,10 @@ export function judge(site: Site, { proposal, cause, unreproduced, baseline }: C
     broken: failed.flatMap(({ started, failure }) => (started ? [] : (failure ?? []))),
   });
   const gates: GateResult[] = [
-    { gate: "cause", ...causeGate({ cause, falseCitations, doubts: study.doubts.concat(unreproduced ?? []) }) },
+    {
+      gate: "cause",
+      ...causeGate({ cause, falseCitations, doubts: study.doubts.concat(unreproduced ?? []) }),
+    },
     { gate: "small", ...smallGate(study.size, limitsFor(check.repair, check)) },
     { gate: "verifiable", ...verifiable },
     { gate: "reversible", ...reversibleGate(snapshot) },
@@ -53,7 +63,8 @@ export function judge(site: Site, { proposal, cause, unreproduced, baseline }: C
     gates: gates.map((result) => ({ ...result, reason: tidy(oneLine(result.reason)) })),
     diff: shorten(redact(study.diff), LONGEST_DIFF),
     steps,
-    needsApproval: check.repair.mode === "ask" ? "its mode is ask" : (study.needsApproval ?? recurrence(site)),
+    needsApproval:
+      check.repair.mode === "ask" ? "its mode is ask" : (study.needsApproval ?? recurrence(site)),
   };
 }
 
@@ -62,7 +73,12 @@ export function tidy(text: string): string {
   return shorten(redact(text).trim(), 2000);
 }
 
-const NOT_STUDIED: Study = { diff: "", size: { verb: "changes", noun: "file", count: 0 }, doubts: [], objections: [] };
+const NOT_STUDIED: Study = {
+  diff: "",
+  size: { verb: "changes", noun: "file", count: 0 },
+  doubts: [],
+  objections: [],
+};
 
 function prepare(proposal: Proposal, site: Site): { study: Study; steps: Step[]; snapshot: SnapshotFacts } {
   const change = changeOf(proposal);
@@ -70,7 +86,8 @@ function prepare(proposal: Proposal, site: Site): { study: Study; steps: Step[];
   try {
     study = change.study(proposal, site);
     // Making the snapshot reads the files, and some of what is not allowed must never be read.
-    if (study.objections.length > 0) return { study, steps: [], snapshot: { saved: "nothing will be changed" } };
+    if (study.objections.length > 0)
+      return { study, steps: [], snapshot: { saved: "nothing will be changed" } };
     const { steps, saved } = change.snapshot(proposal, site.snapshot);
     return { study, steps, snapshot: { saved } };
   } catch (error) {
@@ -94,5 +111,7 @@ function recurrence({ context: { store, clock }, check }: Site): string | undefi
   const times = repairsSince(store, clock.now() - RECURRING.within).filter(
     (other) => other.check === check.name && other.kind === check.repair.kind && other.outcome === "fixed",
   ).length;
-  return times >= RECURRING.times ? `it has needed this repair ${times} times in 7 days, so the cause lies deeper` : undefined;
+  return times >= RECURRING.times
+    ? `it has needed this repair ${times} times in 7 days, so the cause lies deeper`
+    : undefined;
 }

@@ -14,6 +14,7 @@ export function pruneSnapshots({ store, state, clock }: RepairContext): void {
     // One with no record may be all that is left of a store that was moved aside.
     const repair = repairById(store, id);
     if (!repair || repair.phase || repair.outcome === "probation" || awaiting.has(id)) continue;
-    if (clock.now() - (repair.endedAt ?? 0) > SNAPSHOT_LIFE) rmSync(snapshotFolder(state, id), { recursive: true, force: true });
+    if (clock.now() - (repair.endedAt ?? 0) > SNAPSHOT_LIFE)
+      rmSync(snapshotFolder(state, id), { recursive: true, force: true });
   }
 }

@@ -21,7 +21,11 @@ export async function recover(context: RepairContext): Promise<void> {
       await finish(context, repair);
     } catch (error) {
       context.signal.throwIfAborted();
-      await handOverStuck(context, repair, `tailmend was interrupted, and could not clear up: ${messageOf(error)}`);
+      await handOverStuck(
+        context,
+        repair,
+        `tailmend was interrupted, and could not clear up: ${messageOf(error)}`,
+      );
     }
   }
 }
@@ -48,16 +52,29 @@ function untouched(context: RepairContext, repair: Repair): Repair {
 export async function finishUndo(context: RepairContext, repair: Repair): Promise<Repair> {
   restore(context, repair);
   const ending = { outcome: "undone" as const, reason: "a person undid it, and the files were restored" };
-  const undone: Repair = { ...repair, change: "none", retryAt: undefined, deadline: undefined, after: undefined };
+  const undone: Repair = {
+    ...repair,
+    change: "none",
+    retryAt: undefined,
+    deadline: undefined,
+    after: undefined,
+  };
   return conclude(context, undone, { ...ending, verdict: await lookAgain(context, repair) });
 }
 
 /** A job may have run since, so a lock that was released is never put back. */
-async function finishRelease(context: RepairContext, interrupted: Repair, proposal: ProposalOf<"release_lock">): Promise<Repair> {
+async function finishRelease(
+  context: RepairContext,
+  interrupted: Repair,
+  proposal: ProposalOf<"release_lock">,
+): Promise<Repair> {
   const steps = await settleRelease(proposal.locks, interrupted.steps, context.host);
-  if (steps.length === 0 && interrupted.phase === "applying") return untouched(context, { ...interrupted, counted: false });
+  if (steps.length === 0 && interrupted.phase === "applying")
+    return untouched(context, { ...interrupted, counted: false });
   const check = checkNamed(context, interrupted.check);
-  const failure = isRepairable(check) ? (await runVerifyCommands({ context, check })).at(-1)?.failure : undefined;
+  const failure = isRepairable(check)
+    ? (await runVerifyCommands({ context, check })).at(-1)?.failure
+    : undefined;
   const verdict = await check?.evaluate();
   const done = releaseChange.summary(proposal);
   const repair: Repair = { ...interrupted, steps, after: verdict?.value, deadline: undefined };
@@ -67,14 +84,22 @@ async function finishRelease(context: RepairContext, interrupted: Repair, propos
   }
   const reason = `${done}, and was then interrupted: ${failure ?? verdict?.reason ?? "the check is gone"}`;
   const question = "A released lock is never put back after a crash. Does the job run again?";
-  return conclude(context, { ...repair, change: "none", proposal: null }, { outcome: "needs_decision", reason, question, verdict });
+  return conclude(
+    context,
+    { ...repair, change: "none", proposal: null },
+    { outcome: "needs_decision", reason, question, verdict },
+  );
 }
 
 /**
  * It is never run again. Nothing recorded what it wrote, so whatever changed within its timeout is
  * taken for its work, and is saved before it is replaced. What changed later is a person's.
  */
-function abandonCommand(context: RepairContext, repair: Repair, { writes }: ProposalOf<"command">): Promise<Repair> {
+function abandonCommand(
+  context: RepairContext,
+  repair: Repair,
+  { writes }: ProposalOf<"command">,
+): Promise<Repair> {
   const snapshot = snapshotFolder(context.state, repair.id);
   const steps = writtenSince(writes, repair.steps, (path) => capture(snapshot, path)).map((step) => {
     const isLater = step.after.type === "file" && (step.after.times?.modified ?? 0) > (repair.deadline ?? 0);

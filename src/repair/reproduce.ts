@@ -23,11 +23,14 @@ export function whyUnreproduced(
   if (!editsCode || (check.kind !== "log" && check.kind !== "job")) return undefined;
   if (baseline.some(({ started, failure }) => started && failure)) return undefined;
   if (!verdict.overtaken && cameBack(verdict, earlier)) return undefined;
-  const verify = check.repair.verify.length > 0 ? "no verify command fails now" : "there is no verify command";
+  const verify =
+    check.repair.verify.length > 0 ? "no verify command fails now" : "there is no verify command";
   return `the failure did not reproduce: ${verify}, and the fault has not come back in a later run`;
 }
 
 function cameBack({ evidence, lastEventAt = 0 }: Verdict, earlier: Repair | undefined): boolean {
-  const spansRuns = evidence.some(({ first, last }) => first && last && Date.parse(last) - Date.parse(first) >= BETWEEN_RUNS);
+  const spansRuns = evidence.some(
+    ({ first, last }) => first && last && Date.parse(last) - Date.parse(first) >= BETWEEN_RUNS,
+  );
   return spansRuns || lastEventAt > (earlier?.lastEventAt ?? Number.POSITIVE_INFINITY);
 }

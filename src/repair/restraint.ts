@@ -55,11 +55,16 @@ export function standingOf(
 export function hardWait({ check, verdict, last, silencedUntil, incident }: Standing): Wait | undefined {
   if (silencedUntil) {
     const ends = `\`tailmend silence ${shellWord(check)} --for 0\` ends that`;
-    return { why: `no repair while it is silenced, until ${formatTime(silencedUntil)}; ${ends}`, until: silencedUntil };
+    return {
+      why: `no repair while it is silenced, until ${formatTime(silencedUntil)}; ${ends}`,
+      until: silencedUntil,
+    };
   }
   if (last?.phase) return { why: `repair ${last.id} is under way` };
   if (last?.outcome === "probation") {
-    return { why: `repair ${last.id} is on probation, until later activity proves it or ${formatTime(last.deadline ?? 0)}` };
+    return {
+      why: `repair ${last.id} is on probation, until later activity proves it or ${formatTime(last.deadline ?? 0)}`,
+    };
   }
   if (last?.outcome === "needs_decision" && last.change !== "none") return awaitingDecision(last);
   if (incident?.held) return { why: "an earlier repair is on probation" };
@@ -80,16 +85,25 @@ export function waitFor(standing: Standing, patrol: boolean): Wait | undefined {
   const oldest = attempts[maxPerDay - 1];
   if (oldest !== undefined) {
     const limit = `the limit of ${plural(maxPerDay, "repair")} in 24 hours (max_repairs_per_day)`;
-    return { why: `its repair is waiting: ${limit} is reached until ${formatTime(oldest + DAY)}`, until: oldest + DAY, capped: true };
+    return {
+      why: `its repair is waiting: ${limit} is reached until ${formatTime(oldest + DAY)}`,
+      until: oldest + DAY,
+      capped: true,
+    };
   }
   return spec.at === "patrol" && !patrol ? { why: "its repair is waiting for the next patrol" } : undefined;
 }
 
 /** One attempt for each incident, with the exceptions that the attempt itself recorded. */
-function usedAttempt({ check, spec, verdict, last, now }: Standing, incident: Incident, patrol: boolean): Wait | undefined {
+function usedAttempt(
+  { check, spec, verdict, last, now }: Standing,
+  incident: Incident,
+  patrol: boolean,
+): Wait | undefined {
   if (!last) return undefined;
   // An undo that left the check unknown or still green has no incident of its own.
-  const followsUndo = last.outcome === "undone" && last.incident === null && incident.since < (last.endedAt ?? 0) + DAY;
+  const followsUndo =
+    last.outcome === "undone" && last.incident === null && incident.since < (last.endedAt ?? 0) + DAY;
   if (last.incident !== incident.id && !followsUndo) return undefined;
   const basis = repairerOf(spec).basis?.(verdict);
   const wasPutBack = last.outcome === "undone" || last.outcome === "rolled_back";
@@ -105,7 +119,11 @@ function usedAttempt({ check, spec, verdict, last, now }: Standing, incident: In
   const again = `\`tailmend repair start ${shellWord(check)}\` tries again`;
   if (last.outcome !== "fixed") return { why: `${outcome}; ${again}` };
   const isBack = (verdict.lastEventAt ?? Number.POSITIVE_INFINITY) > (last.endedAt ?? 0);
-  return { why: isBack ? `${outcome}, but the check is red; ${again}` : `${outcome}; the records from before it are still in the window` };
+  return {
+    why: isBack
+      ? `${outcome}, but the check is red; ${again}`
+      : `${outcome}; the records from before it are still in the window`,
+  };
 }
 
 function awaitingDecision({ id, reason }: Repair): Wait {

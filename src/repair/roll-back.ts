@@ -17,7 +17,11 @@ export async function rollBack(context: RepairContext, failed: Repair, why: stri
   const reason = `${why}; nothing was fixed, and ${repair.steps.length > 0 ? "the files were restored" : "there was nothing to restore"}`;
   const question = `Will you fix it by hand, or try again with \`tailmend repair start ${repair.check}\`?`;
   const verdict = await lookAgain(context, repair);
-  return conclude(context, { ...repair, change: "none" }, { outcome: "rolled_back", reason, question, verdict });
+  return conclude(
+    context,
+    { ...repair, change: "none" },
+    { outcome: "rolled_back", reason, question, verdict },
+  );
 }
 
 export function restore({ state }: RepairContext, { id, proposal, steps }: Repair): void {
@@ -27,7 +31,11 @@ export function restore({ state }: RepairContext, { id, proposal, steps }: Repai
 export async function handOverStuck(context: RepairContext, repair: Repair, reason: string): Promise<Repair> {
   const question = `Which version should stay? Settle that by hand, then run \`tailmend repair reject ${repair.id}\`.`;
   const verdict = await lookAgain(context, repair);
-  return conclude(context, { ...repair, change: "stuck" }, { outcome: "needs_decision", reason, question, verdict });
+  return conclude(
+    context,
+    { ...repair, change: "stuck" },
+    { outcome: "needs_decision", reason, question, verdict },
+  );
 }
 
 /** Nothing if the check has been removed or the process is stopping: the outcome must be recorded all the same. */

@@ -9,7 +9,10 @@ export interface VerifyRun {
 }
 
 /** Runs the repair's `verify` commands on the live system, up to the first that fails. */
-export async function runVerifyCommands({ context, check }: Pick<Site, "context" | "check">): Promise<VerifyRun[]> {
+export async function runVerifyCommands({
+  context,
+  check,
+}: Pick<Site, "context" | "check">): Promise<VerifyRun[]> {
   const { env, signal } = context;
   const runs: VerifyRun[] = [];
   for (const each of check.repair.verify) {
@@ -27,6 +30,7 @@ export async function runVerifyCommands({ context, check }: Pick<Site, "context"
 export function failureOf(what: string, result: RunResult): string | undefined {
   if (result.exitCode === 0) return undefined;
   const lines = (result.stderr.trim() || result.stdout.trim()).split("\n");
-  const lastWords = result.ending === "exited" ? (lines.findLast((line) => /error|fail/i.test(line)) ?? lines.at(-1)) : "";
+  const lastWords =
+    result.ending === "exited" ? (lines.findLast((line) => /error|fail/i.test(line)) ?? lines.at(-1)) : "";
   return `${what} ${result.summary}${lastWords ? `: ${lastWords.trim()}` : ""}`;
 }

@@ -33,7 +33,9 @@ export async function verify(site: Site, steps: Step[], { baseline, green }: Bef
   const { check } = site;
   const failure = (await runVerifyCommands(site)).at(-1)?.failure;
   const verdict = await check.evaluate();
-  const verification = failure ? { result: "failed" as const, reason: failure } : measure(site, verdict, steps, baseline);
+  const verification = failure
+    ? { result: "failed" as const, reason: failure }
+    : measure(site, verdict, steps, baseline);
   if (verification.result === "failed") return { ...verification, verdict };
   for (const other of green) {
     const { state, reason } = await other.evaluate();
@@ -44,15 +46,23 @@ export async function verify(site: Site, steps: Step[], { baseline, green }: Bef
   return { ...verification, verdict };
 }
 
-function measure(site: Site, after: Verdict, steps: Step[], baseline: VerifyRun[]): Omit<Verification, "verdict"> {
+function measure(
+  site: Site,
+  after: Verdict,
+  steps: Step[],
+  baseline: VerifyRun[],
+): Omit<Verification, "verdict"> {
   const { check, verdict: before } = site;
   const { state, reason } = after;
-  if (state === "unknown" || state === "skipped") return { result: "failed", reason: `the check became ${state}: ${reason}` };
-  if (state === "ok" && !(after.behind && isWindowed(check))) return { result: "fixed", reason: `the check is green: ${reason}` };
+  if (state === "unknown" || state === "skipped")
+    return { result: "failed", reason: `the check became ${state}: ${reason}` };
+  if (state === "ok" && !(after.behind && isWindowed(check)))
+    return { result: "fixed", reason: `the check is green: ${reason}` };
   if (isWindowed(check)) {
     const proof = baseline.find(({ failure }) => failure);
     if (proof) return { result: "fixed", reason: `${proof.command} failed before and passes now` };
-    if (check.trial) return { result: "probation", reason: "it is on probation, to be judged on later activity alone" };
+    if (check.trial)
+      return { result: "probation", reason: "it is on probation, to be judged on later activity alone" };
   }
   return hasFallen(before, after, steps)
     ? { result: "improved", reason: `it is better but still red: ${reason}` }
@@ -67,6 +77,7 @@ function hasFallen(before: Verdict, after: Verdict, steps: Step[]): boolean {
   const blames = ({ evidence }: Verdict, path: string): boolean =>
     evidence.some((each) => each.path !== undefined && realPlace(each.path) === path);
   // Mending two scripts does not pay for breaking a third.
-  const brokeOne = after.kind === "syntax" && steps.some(({ path }) => blames(after, path) && !blames(before, path));
+  const brokeOne =
+    after.kind === "syntax" && steps.some(({ path }) => blames(after, path) && !blames(before, path));
   return COUNTING_KINDS.includes(after.kind) && amount(after) < amount(before) && !brokeOne;
 }

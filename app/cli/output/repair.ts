@@ -18,7 +18,9 @@ const OUTCOME_TONES: Record<RepairOutcome, Tone> = {
 };
 
 function outcomeOf({ outcome, phase }: Repair): Span {
-  return outcome ? { text: outcome.replace("_", " "), tone: OUTCOME_TONES[outcome] } : { text: `${phase}…`, tone: "cyan" };
+  return outcome
+    ? { text: outcome.replace("_", " "), tone: OUTCOME_TONES[outcome] }
+    : { text: `${phase}…`, tone: "cyan" };
 }
 
 export async function printRepairList(repairs: Repair[], awaiting: Repair[]): Promise<void> {
@@ -28,26 +30,41 @@ export async function printRepairList(repairs: Repair[], awaiting: Repair[]): Pr
   }
   await printTable(
     ["REPAIR", "WHEN", "CHECK", "OUTCOME", "REASON"].map((title) => ({ title })),
-    repairs.map((repair) => [repair.id, formatTime(repair.endedAt ?? repair.startedAt), repair.check, outcomeOf(repair), repair.reason]),
+    repairs.map((repair) => [
+      repair.id,
+      formatTime(repair.endedAt ?? repair.startedAt),
+      repair.check,
+      outcomeOf(repair),
+      repair.reason,
+    ]),
   );
   if (awaiting[0]) {
-    print("\n", `Waiting for a decision: ${awaiting.map(({ id }) => id).join(", ")}. See \`tailmend repair show ${awaiting[0].id}\`.`);
+    print(
+      "\n",
+      `Waiting for a decision: ${awaiting.map(({ id }) => id).join(", ")}. See \`tailmend repair show ${awaiting[0].id}\`.`,
+    );
   }
 }
 
 /** What a command that acted on a repair says. */
 export function printOutcome(repair: Repair): void {
   print({ text: repair.id, tone: "bold" }, ` (${repair.check}) `, outcomeOf(repair), `: ${repair.reason}`);
-  if (repair.change === "in_place") print({ text: `To take it back: tailmend repair undo ${repair.id}`, tone: "dim" });
+  if (repair.change === "in_place")
+    print({ text: `To take it back: tailmend repair undo ${repair.id}`, tone: "dim" });
   else if (repair.question) print({ text: `More: tailmend repair show ${repair.id}`, tone: "dim" });
 }
 
 export async function printRepair(repair: Repair, snapshot: string | undefined): Promise<void> {
   const { id, check, kind, before, after, question } = repair;
-  print({ text: id, tone: "bold" }, `  ${kind} repair of ${check}, ${formatTime(repair.endedAt ?? repair.startedAt)}  `, outcomeOf(repair));
+  print(
+    { text: id, tone: "bold" },
+    `  ${kind} repair of ${check}, ${formatTime(repair.endedAt ?? repair.startedAt)}  `,
+    outcomeOf(repair),
+  );
   print();
   printField("Reason", repair.reason);
-  if (before !== undefined && after !== undefined) printField("Measured", `${formatNumber(before)} before, ${formatNumber(after)} after`);
+  if (before !== undefined && after !== undefined)
+    printField("Measured", `${formatNumber(before)} before, ${formatNumber(after)} after`);
   printField("Snapshot", snapshot);
   await printProposal(repair);
   if (question || repair.change === "in_place") print();
@@ -63,23 +80,41 @@ export async function printDiagnosis(diagnosis: Diagnosis): Promise<void> {
   printField("To decide", question);
   if (failure) print(`It has nothing to propose: ${failure}.`);
   else if (failedGates(gates).length > 0) print("It would go to a person, since it fails a gate.");
-  else print(needsApproval ? `It would wait for approval: ${needsApproval}.` : "It would be applied, and then verified.");
+  else
+    print(
+      needsApproval
+        ? `It would wait for approval: ${needsApproval}.`
+        : "It would be applied, and then verified.",
+    );
   print({ text: "Nothing has been changed.", tone: "dim" });
 }
 
-async function printProposal({ cause, costUsd, gates, diff }: Pick<Repair, "cause" | "costUsd" | "gates" | "diff">): Promise<void> {
+async function printProposal({
+  cause,
+  costUsd,
+  gates,
+  diff,
+}: Pick<Repair, "cause" | "costUsd" | "gates" | "diff">): Promise<void> {
   printField("Cause", cause);
   printField("Cost", costUsd ? `$${costUsd.toFixed(2)}` : undefined);
   await printGates(gates);
   if (!diff) return;
   print();
-  const tones: [RegExp, Tone][] = [[/^(?:---|\+\+\+) /, "bold"], [/^@@/, "cyan"], [/^\+/, "green"], [/^-/, "red"]];
+  const tones: [RegExp, Tone][] = [
+    [/^(?:---|\+\+\+) /, "bold"],
+    [/^@@/, "cyan"],
+    [/^\+/, "green"],
+    [/^-/, "red"],
+  ];
   for (const text of diff.split("\n")) {
     const tone = tones.find(([start]) => start.test(text))?.[1];
     print(tone ? { text, tone } : text);
   }
   if (/^\+.*\[redacted\]/m.test(diff)) {
-    print("\n", { text: "Some added text looks like a secret and is masked here. The snapshot holds it in full.", tone: "yellow" });
+    print("\n", {
+      text: "Some added text looks like a secret and is masked here. The snapshot holds it in full.",
+      tone: "yellow",
+    });
   }
 }
 
@@ -88,12 +123,20 @@ async function printGates(gates: GateResult[]): Promise<void> {
   print();
   await printTable(
     [{ title: "GATE" }, { title: "" }, { title: "REASON" }],
-    gates.map(({ gate, passed, reason }) => [gate, passed ? { text: "pass", tone: "green" } : { text: "FAIL", tone: "red" }, reason]),
+    gates.map(({ gate, passed, reason }) => [
+      gate,
+      passed ? { text: "pass", tone: "green" } : { text: "FAIL", tone: "red" },
+      reason,
+    ]),
   );
 }
 
 const LABEL_WIDTH = 11;
 
 function printField(label: string, text: string | null | undefined): void {
-  if (text) print({ text: label.padEnd(LABEL_WIDTH), tone: "dim" }, text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`));
+  if (text)
+    print(
+      { text: label.padEnd(LABEL_WIDTH), tone: "dim" },
+      text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`),
+    );
 }

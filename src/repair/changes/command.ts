@@ -38,7 +38,8 @@ export const commandChange: Change<ProposalOf<"command">> = {
       return { path, before, after: before };
     });
     const files = plural(steps.filter(({ before }) => before.type === "file").length, "file");
-    const saved = writes.length > 0 ? `a snapshot of ${files} was written and read back` : "it declares no writes";
+    const saved =
+      writes.length > 0 ? `a snapshot of ${files} was written and read back` : "it declares no writes";
     return { steps, saved: `${saved}; what else the command does cannot be undone` };
   },
   apply: async ({ writes }, steps, { context: { env, signal }, check: { name, repair } }) => {
@@ -65,7 +66,11 @@ function namedBy(writes: PathPattern[]): string[] {
 
 function objectionsTo(writes: PathPattern[], { context, check }: Site): string[] {
   const territory = territoryOf(context, check);
-  const paths = new Set([...writes.map(patternText), ...namedBy(writes), ...treesWithinLimit(rootsOf(writes))]);
+  const paths = new Set([
+    ...writes.map(patternText),
+    ...namedBy(writes),
+    ...treesWithinLimit(rootsOf(writes)),
+  ]);
   return [...paths].flatMap((path) => {
     const rule = ruleAgainst([path], territory, territory.isWatched(path) ? OUTPUT_RULES : PATH_RULES);
     return rule ? [refusal(path, rule)] : [];
@@ -73,14 +78,25 @@ function objectionsTo(writes: PathPattern[], { context, check }: Site): string[]
 }
 
 /** What differs now from the snapshot that was taken before the command ran. */
-export function writtenSince(writes: PathPattern[], snapshotted: Step[], look: (path: string) => PathState = stateOf): Step[] {
+export function writtenSince(
+  writes: PathPattern[],
+  snapshotted: Step[],
+  look: (path: string) => PathState = stateOf,
+): Step[] {
   const earlier = new Map(snapshotted.map(({ path, before }) => [path, before]));
   // A link that now leads elsewhere is not followed: what lies there is in no snapshot, and is not new.
-  const roots = [...earlier.keys(), ...namedBy(writes).map(ownPlace)].filter((path) => ownPlace(path) === path);
+  const roots = [...earlier.keys(), ...namedBy(writes).map(ownPlace)].filter(
+    (path) => ownPlace(path) === path,
+  );
   const present = new Set<string>();
   for (const root of roots) if (!present.has(root)) for (const path of treeOf(root)) present.add(path);
-  const modified = (state: PathState): number | undefined => (state.type === "file" ? state.times?.modified : undefined);
+  const modified = (state: PathState): number | undefined =>
+    state.type === "file" ? state.times?.modified : undefined;
   return [...new Set([...earlier.keys(), ...present])]
-    .map((path) => ({ path, before: earlier.get(path) ?? ABSENT, after: present.has(path) ? look(path) : ABSENT }))
+    .map((path) => ({
+      path,
+      before: earlier.get(path) ?? ABSENT,
+      after: present.has(path) ? look(path) : ABSENT,
+    }))
     .filter(({ before, after }) => !sameState(before, after) || modified(before) !== modified(after));
 }

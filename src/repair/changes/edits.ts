@@ -4,7 +4,15 @@ import { isInside } from "../../model/path-pattern.ts";
 import type { Edit, PathState, Step } from "../../model/repair.ts";
 import { plural } from "../../model/text.ts";
 import type { Site } from "../context.ts";
-import { ABSENT, missingFolders, ownPlace, realPlace, sameState, stateOf, statsOf } from "../files/path-state.ts";
+import {
+  ABSENT,
+  missingFolders,
+  ownPlace,
+  realPlace,
+  sameState,
+  stateOf,
+  statsOf,
+} from "../files/path-state.ts";
 import { capture, kept } from "../files/snapshot.ts";
 import { applySteps, restoreSteps } from "../files/transition.ts";
 import { contentRuleAgainst } from "../gates/content-rules.ts";
@@ -24,7 +32,9 @@ export const editsChange: Change<ProposalOf<"edits">> = {
   },
   snapshot: ({ edits }, snapshot) => {
     const folders = new Set(edits.flatMap(({ real, after }) => (after === null ? [] : missingFolders(real))));
-    const made = [...folders].map((path): Step => ({ path, before: ABSENT, after: { type: "folder", mode: 0o755 } }));
+    const made = [...folders].map(
+      (path): Step => ({ path, before: ABSENT, after: { type: "folder", mode: 0o755 } }),
+    );
     const saved = `a snapshot of ${plural(edits.length, "file")} was written and read back`;
     return { steps: [...made, ...edits.map((edit) => stepOf(edit, snapshot))], saved };
   },
@@ -43,8 +53,10 @@ function isAsStaged({ path, real, before, mode }: Edit): boolean {
 
 /** A linked file is replaced at its real place, but deleting it deletes only the link. */
 function stepOf({ path, real, after, mode }: Edit, snapshot: string): Step {
-  if (after === null) return { path: ownPlace(path), before: capture(snapshot, ownPlace(path)), after: ABSENT };
-  if ((statsOf(real)?.nlink ?? 1) > 1) throw new Error(`${real} has a second hard link, which replacing it would cut`);
+  if (after === null)
+    return { path: ownPlace(path), before: capture(snapshot, ownPlace(path)), after: ABSENT };
+  if ((statsOf(real)?.nlink ?? 1) > 1)
+    throw new Error(`${real} has a second hard link, which replacing it would cut`);
   kept(snapshot, after);
   const before = capture(snapshot, real);
   const owner = before.type === "file" ? before.owner : undefined;
@@ -97,12 +109,21 @@ function study({ edits, flaws }: ProposalOf<"edits">, site: Site): Study {
 
 /** An editor that assumes UTF-8 writes U+FFFD for every byte that it could not read. */
 function garbles(before: Buffer | null, after: Buffer | null): boolean {
-  return before !== null && !isUtf8(before) && !before.includes("\ufffd") && after?.includes("\ufffd") === true;
+  return (
+    before !== null && !isUtf8(before) && !before.includes("\ufffd") && after?.includes("\ufffd") === true
+  );
 }
 
 /** Staging lifts Claude Code's own guard on its folder, so this stands in for it. */
-function whyAsk({ name, path, real }: Edit, change: TextChange, site: Site, territory: Territory): string | undefined {
-  const isClaudes = [path, real].some((each) => territory.isClaudes(each) || /[/\\]\.claude[/\\]/i.test(each));
+function whyAsk(
+  { name, path, real }: Edit,
+  change: TextChange,
+  site: Site,
+  territory: Territory,
+): string | undefined {
+  const isClaudes = [path, real].some(
+    (each) => territory.isClaudes(each) || /[/\\]\.claude[/\\]/i.test(each),
+  );
   const shellLines = (text: string | null): string => String(text?.match(/!`[^`]*`|```![^`]*```/g) ?? "");
   const addsShell = change.after !== null && shellLines(change.before) !== shellLines(change.after);
   const isExecuted = !/\.md$/i.test(path) || /[/\\]hooks[/\\]/i.test(path) || addsShell;

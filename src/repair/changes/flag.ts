@@ -16,7 +16,10 @@ export function withFlagFreed(path: string, bytes: Buffer, flag: LockFlag): Buff
   const encode = encoderFor(bytes);
   if (start !== undefined && encode(text).equals(bytes)) {
     const old = text.slice(start, end);
-    const freed = text.slice(0, start) + spell(flag.free, old, /\.ya?ml$/i.test(path)) + text.slice(start + old.trimEnd().length);
+    const freed =
+      text.slice(0, start) +
+      spell(flag.free, old, /\.ya?ml$/i.test(path)) +
+      text.slice(start + old.trimEnd().length);
     const result = parse(freed);
     if (result.errors.length === 0 && isDeepStrictEqual(result.toJS(), replaced(data, steps, flag.free))) {
       return encode(freed);
@@ -27,7 +30,8 @@ export function withFlagFreed(path: string, bytes: Buffer, flag: LockFlag): Buff
 
 /** A word is quoted as the old one was, so long as it stays a string. */
 function spell(value: Json, old: string, isYaml: boolean): string {
-  const isWord = typeof value === "string" && /^[a-z][\w-]*$/i.test(value) && !/^(?:true|false|null)$/i.test(value);
+  const isWord =
+    typeof value === "string" && /^[a-z][\w-]*$/i.test(value) && !/^(?:true|false|null)$/i.test(value);
   if (!isWord || old.startsWith('"')) return JSON.stringify(value);
   if (old.startsWith("'")) return `'${value}'`;
   return isYaml || /^(?!true|false)[a-z]/i.test(old) ? value : JSON.stringify(value);

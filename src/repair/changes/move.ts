@@ -35,7 +35,9 @@ export const moveChange: Change<ProposalOf<"move">> = {
         throw new Error(`${from} and ${to} lie on different file systems, so no rename can move it`);
       }
     }
-    const steps = [...folders].map((path): Step => ({ path, before: ABSENT, after: { type: "folder", mode: 0o755 } }));
+    const steps = [...folders].map(
+      (path): Step => ({ path, before: ABSENT, after: { type: "folder", mode: 0o755 } }),
+    );
     return { steps, saved: "nothing is deleted or rewritten: a rename back undoes it" };
   },
   apply: async ({ moves }, steps, { snapshot }) => {
@@ -51,7 +53,9 @@ export const moveChange: Change<ProposalOf<"move">> = {
     const back = moves.filter(obstacle).map(({ from, to }) => ({ from: to, to: from }));
     const obstacles = back.flatMap((each) => obstacle(each) ?? []);
     if (obstacles.length > 0) {
-      throw new NothingChanged(`${obstacles.join("; ")} (it was moved to ${back.map(({ from }) => from).join(", ")})`);
+      throw new NothingChanged(
+        `${obstacles.join("; ")} (it was moved to ${back.map(({ from }) => from).join(", ")})`,
+      );
     }
     back.forEach(move);
     restoreSteps(steps, snapshot);

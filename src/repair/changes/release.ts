@@ -22,14 +22,17 @@ export const releaseChange: Change<ProposalOf<"release_lock">> = {
     const territory = territoryOf(context, check);
     return {
       diff: locks
-        .map(({ path, flag }) => (flag ? `set ${flag.key} to ${JSON.stringify(flag.free)} in ${path}` : `remove ${path}`))
+        .map(({ path, flag }) =>
+          flag ? `set ${flag.key} to ${JSON.stringify(flag.free)} in ${path}` : `remove ${path}`,
+        )
         .join("\n"),
       size: { verb: "releases", noun: "lock", count: locks.length },
       doubts: locks
         .filter(({ owner }) => owner !== "dead")
         .map(({ path, proof }) => `the owner of ${path} is not proven dead: ${proof}`),
       objections: locks.flatMap((lock) => {
-        if (mayBeHeld(lock)) return [`a lock whose holder ${lock.owner === "alive" ? "is" : "may be"} alive is never released`];
+        if (mayBeHeld(lock))
+          return [`a lock whose holder ${lock.owner === "alive" ? "is" : "may be"} alive is never released`];
         const rule = ruleAgainst([lock.path, realPlace(lock.path)], territory, RULES);
         return rule ? [refusal(lock.path, rule)] : [];
       }),
@@ -76,7 +79,11 @@ function placeOf({ path, flag }: SeenLock): string {
 function stepsOf(lock: SeenLock, snapshot: string): Step[] {
   const place = placeOf(lock);
   if (!lock.flag) {
-    return treesWithinLimit([place]).map((path) => ({ path, before: capture(snapshot, path), after: ABSENT }));
+    return treesWithinLimit([place]).map((path) => ({
+      path,
+      before: capture(snapshot, path),
+      after: ABSENT,
+    }));
   }
   const before = capture(snapshot, place);
   if (before.type !== "file") throw new Error(`${place} is not a regular file`);
@@ -91,7 +98,9 @@ async function isStill(lock: SeenLock, path: string, host: string): Promise<bool
 
 /** Looks again, moves it aside, and checks what was moved: a fresh lock may arrive at any moment. */
 async function release(lock: SeenLock, steps: Step[], snapshot: string, host: string): Promise<void> {
-  const replaced = new Error(`${lock.path} was taken again while it was being released, and was left to its new owner`);
+  const replaced = new Error(
+    `${lock.path} was taken again while it was being released, and was left to its new owner`,
+  );
   if (!(await isStill(lock, lock.path, host))) throw replaced;
   if (lock.flag) return applySteps(steps, snapshot);
   renameSync(lock.path, besideName(lock.path, "aside"));
@@ -107,7 +116,9 @@ async function settleAside(lock: SeenLock, host: string): Promise<boolean> {
     renameSync(aside, doomed);
     rmSync(doomed, { recursive: true });
   } else if (statsOf(lock.path)) {
-    throw new Error(`${lock.path} was taken twice while it was being released; the first taker's lock is at ${aside}`);
+    throw new Error(
+      `${lock.path} was taken twice while it was being released; the first taker's lock is at ${aside}`,
+    );
   } else renameWithoutReplacing(aside, lock.path);
   syncFolder(dirname(lock.path));
   return isJudged;

@@ -34,7 +34,13 @@ export function stateOf(path: string, hash: (path: string) => string = hashFile)
   const times = { accessed: stats.atimeMs, modified: stats.mtimeMs };
   if (stats.isDirectory()) return { type: "folder", mode: modeOf(stats), times };
   if (!stats.isFile()) throw new Error(`${path} is not a regular file`);
-  return { type: "file", hash: hash(path), mode: modeOf(stats), times, owner: { uid: stats.uid, gid: stats.gid } };
+  return {
+    type: "file",
+    hash: hash(path),
+    mode: modeOf(stats),
+    times,
+    owner: { uid: stats.uid, gid: stats.gid },
+  };
 }
 
 /** Times are left out: touching a file is no edit. */

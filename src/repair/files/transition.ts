@@ -31,7 +31,8 @@ export function applySteps(steps: Step[], snapshot: string): void {
 export function restoreSteps(steps: Step[], snapshot: string): void {
   const reversed = steps.map(({ path, before, after }) => ({ path, before: after, after: before }));
   transition(reversed, snapshot, ({ path, after }) => {
-    const copy = after.type === "file" ? `its saved copy is ${join(snapshot, after.hash)}` : "it has no saved copy";
+    const copy =
+      after.type === "file" ? `its saved copy is ${join(snapshot, after.hash)}` : "it has no saved copy";
     return `${path} was changed after the repair (${copy})`;
   });
 }
@@ -79,7 +80,8 @@ function discardUnfinished(steps: Step[]): void {
 function isInConflict(step: Step, steps: Step[]): boolean {
   const { path, before, after } = step;
   // A folder above it has become a link, so the name no longer means the same place.
-  if (ownPlace(path) !== path) return !steps.some((above) => swapsFolder(above) && path.startsWith(above.path));
+  if (ownPlace(path) !== path)
+    return !steps.some((above) => swapsFolder(above) && path.startsWith(above.path));
   const now = stateOf(path);
   return !sameState(now, before) && !sameState(now, after) && !(now.type === "absent" && swapsFolder(step));
 }

@@ -28,6 +28,8 @@ export function falseCitations(cause: string, lineCounts: (file: string) => numb
     const counts = lineCounts(file);
     if (counts.length === 0) return [`${file}, which does not exist`];
     const lines = Math.max(...counts);
-    return line !== undefined && (line < 1 || line > lines) ? [`${file}:${line}, but its last line is ${lines}`] : [];
+    return line !== undefined && (line < 1 || line > lines)
+      ? [`${file}:${line}, but its last line is ${lines}`]
+      : [];
   });
 }

@@ -14,7 +14,8 @@ const CONTENT_RULES: { what: string; matches(change: TextChange): boolean }[] = 
   {
     what: "permissions or sharing",
     matches: (change) =>
-      /settings[^/]*\.json$/i.test(change.name) && holds(change, /"(?:permissions|hooks|allowedTools|mcpServers)"/),
+      /settings[^/]*\.json$/i.test(change.name) &&
+      holds(change, /"(?:permissions|hooks|allowedTools|mcpServers)"/),
   },
   { what: "a database", matches: (change) => holds(change, /^SQLite format 3/) },
   {

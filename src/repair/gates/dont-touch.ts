@@ -26,7 +26,8 @@ const SECRET_FILE = [
   /(?:^|[._-])(?:secrets?|credentials?|service[_-]?account)(?:[._-](?!.*\bmd$)|$)/,
   /(?:^|[._-])(?:tokens?|api[_-]?keys?|private[_-]?keys?|passw(?:or)?ds?)(?:\.(?:txt|json|ya?ml|toml|ini|cfg|conf|pickle))?$/,
 ];
-const SECRET_FOLDER = /\/\.(?:ssh|aws|gnupg|kube|docker|azure|password-store)(?:\/|$)|\/\.config\/(?:gcloud|gh)(?:\/|$)/;
+const SECRET_FOLDER =
+  /\/\.(?:ssh|aws|gnupg|kube|docker|azure|password-store)(?:\/|$)|\/\.config\/(?:gcloud|gh)(?:\/|$)/;
 const CLAUDE_SETTINGS = /^settings.*\.json$/;
 const PERMISSION_FILE =
   /^(?:settings\.local\.json|managed-settings\.json|\.claude\.json|\.mcp\.json|sudoers|authorized_keys|codeowners|\.htaccess)$/;
@@ -36,7 +37,8 @@ const DEPLOY_FILE = [
   /^(?:vercel|netlify|fly|wrangler|firebase|railway)\.(?:jsonc?|toml)$|\.tf(?:vars|state)?$/,
   /(?:^|[._-])deploy(?:ment)?(?:[._-](?!.*\bmd$)|$)/,
 ];
-const DEPLOY_FOLDER = /\/(?:\.github\/(?:workflows|actions)|\.circleci|\.buildkite|\.ci|deploy(?:ments?)?|terraform|k8s|helm)\//;
+const DEPLOY_FOLDER =
+  /\/(?:\.github\/(?:workflows|actions)|\.circleci|\.buildkite|\.ci|deploy(?:ments?)?|terraform|k8s|helm)\//;
 const BILLING = "(?:billing|payments?|invoices?|invoicing|stripe)";
 const BILLING_PATH = new RegExp(`/${BILLING}/|[/._-]${BILLING}(?:[._-](?![^/]*\\bmd$)[^/]*)?$`);
 
@@ -72,7 +74,8 @@ export const PATH_RULES: PathRule[] = [
     what: "a database",
     unread: true,
     byName: true,
-    matches: ({ name }) => /\.(?:db3?|sqlite3?|duckdb|mdb|accdb|rdb|realm)(?:-(?:wal|shm|journal))?$/.test(name),
+    matches: ({ name }) =>
+      /\.(?:db3?|sqlite3?|duckdb|mdb|accdb|rdb|realm)(?:-(?:wal|shm|journal))?$/.test(name),
   },
   {
     what: "a database migration or schema",
@@ -83,7 +86,8 @@ export const PATH_RULES: PathRule[] = [
   {
     what: "deploy or CI configuration",
     byName: true,
-    matches: ({ inner, name }) => DEPLOY_FOLDER.test(inner) || DEPLOY_FILE.some((pattern) => pattern.test(name)),
+    matches: ({ inner, name }) =>
+      DEPLOY_FOLDER.test(inner) || DEPLOY_FILE.some((pattern) => pattern.test(name)),
   },
   {
     what: "a schedule definition",

@@ -40,8 +40,11 @@ export function smallGate({ verb, noun, count, lines, binary = [] }: Size, limit
   if (count > limits.files) return fail(`${things} (max ${limits.files})`);
   if (binary.length > 0) return fail(`changes binary content in ${binary.join(", ")}`);
   if (lines === undefined) return pass(things);
-  if (lines > limits.lines) return fail(`changes ${plural(lines, "line")} (max ${formatNumber(limits.lines)})`);
-  return pass(`${things} and ${plural(lines, "line")} (max ${limits.files} and ${formatNumber(limits.lines)})`);
+  if (lines > limits.lines)
+    return fail(`changes ${plural(lines, "line")} (max ${formatNumber(limits.lines)})`);
+  return pass(
+    `${things} and ${plural(lines, "line")} (max ${limits.files} and ${formatNumber(limits.lines)})`,
+  );
 }
 
 export interface VerifiableFacts {
@@ -65,7 +68,9 @@ export function verifiableGate({ windowed, hasTrial, failing, broken }: Verifiab
 export type SnapshotFacts = { saved: string } | { problem: string };
 
 export function reversibleGate(snapshot: SnapshotFacts): Ruling {
-  return "problem" in snapshot ? fail(`no snapshot could be made: ${snapshot.problem}`) : pass(snapshot.saved);
+  return "problem" in snapshot
+    ? fail(`no snapshot could be made: ${snapshot.problem}`)
+    : pass(snapshot.saved);
 }
 
 const SHOWN_OBJECTIONS = 5;

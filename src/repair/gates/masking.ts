@@ -30,7 +30,10 @@ export const MASKING_RULES: MaskingRule[] = [
       /;[ \t]*true[ \t]*$|\bset[ \t]+(?:\+[a-z]*e|\+o[ \t]+(?:errexit|pipefail))/gm,
       /^(?![^\n]{0,200}\b(?:command -v|which|type|hash|kill -0)\b)[^\n]*?(?:[2&]>[ \t]*(?:\/dev\/null|\$null)|>[ \t]*\/dev\/null[ \t]+2>&1)/gm,
       new RegExp(String.raw`\bcatch\s{0,40}(?:\([^)]{0,80}\))?\s{0,40}\{${NOTHING}\}`, "gi"),
-      new RegExp(String.raw`\.catch\([^\n{]{0,40}(?:\{${NOTHING}\}|=>\s?(?:null|undefined|void 0))\s?\)`, "g"),
+      new RegExp(
+        String.raw`\.catch\([^\n{]{0,40}(?:\{${NOTHING}\}|=>\s?(?:null|undefined|void 0))\s?\)`,
+        "g",
+      ),
       /\bexcept(?:[ \t]+(?:Base)?Exception(?: as \w+)?)?[ \t]*:(?:[ \t]*#[^\n]*)?\s{0,200}(?:pass\b|continue\b|\.\.\.)/g,
       /\bsuppress\((?:Base)?Exception\)|\brescue nil\b|\bOn Error Resume Next\b|(?:ErrorAction|-ea)\w*[ =]{1,4}["']?(?:SilentlyContinue|Ignore)/gi,
     ],
@@ -38,7 +41,9 @@ export const MASKING_RULES: MaskingRule[] = [
   },
   {
     what: "forces a successful exit",
-    adds: [/\bexit[ \t]+(?:\/b[ \t]+)?0\b|\b_?exit\([ \t]*0?[ \t]*\)|\bexitCode[ \t]*=[ \t]*0\b|--exit-zero\b/gi],
+    adds: [
+      /\bexit[ \t]+(?:\/b[ \t]+)?0\b|\b_?exit\([ \t]*0?[ \t]*\)|\bexitCode[ \t]*=[ \t]*0\b|--exit-zero\b/gi,
+    ],
   },
   {
     what: "switches a checker off",
@@ -105,19 +110,27 @@ export function maskingIn(changes: TextChange[]): string[] {
 }
 
 function testTampering({ name, before, after }: TextChange): string[] {
-  if (TEST_FILE.test(name) && before !== null) return [`${name} is a test, and may not be changed or deleted`];
+  if (TEST_FILE.test(name) && before !== null)
+    return [`${name} is a test, and may not be changed or deleted`];
   if (CHECKER_CONFIG.test(name)) return [`${name} configures tests or a checker`];
   const scripts = (text: string | null): string => String(text?.match(TEST_SCRIPT)?.sort() ?? "");
   const changesScripts = /(?:^|\/)package\.json$/i.test(name) && scripts(before) !== scripts(after);
   return changesScripts ? [`${name} changes how tests or checkers are run`] : [];
 }
 
-function breach(rule: MaskingRule, before: string, after: string, countRemovals: boolean): string | undefined {
+function breach(
+  rule: MaskingRule,
+  before: string,
+  after: string,
+  countRemovals: boolean,
+): string | undefined {
   const found = (pattern: RegExp, text: string): string[] =>
     (rule.inComments ? text : text.replace(/^[ \t]*(?:#(?![[!])|\/\/).*$/gm, "")).match(pattern) ?? [];
   const surplus = (pattern: RegExp, more: string, fewer: string): string | undefined => {
     const matches = found(pattern, more);
-    return matches.length > found(pattern, fewer).length ? matches.at(-1)?.replace(/\s+/g, " ").slice(-60) : undefined;
+    return matches.length > found(pattern, fewer).length
+      ? matches.at(-1)?.replace(/\s+/g, " ").slice(-60)
+      : undefined;
   };
   const added = rule.adds.map((pattern) => surplus(pattern, after, before)).find(Boolean);
   if (added || !countRemovals) return added && `adds ${added.trim()}`;

@@ -17,7 +17,8 @@ export interface Territory {
 }
 
 export function territoryOf(context: RepairContext, check: CheckProfile): Territory {
-  const literal = (roots: (string | null)[]): PathPattern[] => roots.flatMap((root) => (root ? [{ root }] : []));
+  const literal = (roots: (string | null)[]): PathPattern[] =>
+    roots.flatMap((root) => (root ? [{ root }] : []));
   const locksAndLogs = context.checks.flatMap(({ kind, traits }) => {
     if (kind === "lock") return traits.watches;
     return traits.tails?.kind === "log" ? [traits.tails.files] : [];

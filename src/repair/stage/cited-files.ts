@@ -16,7 +16,13 @@ import { UNREAD_RULES } from "./survey.ts";
 const UNKNOWN = Number.POSITIVE_INFINITY;
 
 /** How many lines each file has that `cited` could mean: before or after the edit, staged or not. */
-export function lineCounts(cited: string, stage: Stage, edits: Edit[], site: Site, territory: Territory): number[] {
+export function lineCounts(
+  cited: string,
+  stage: Stage,
+  edits: Edit[],
+  site: Site,
+  territory: Territory,
+): number[] {
   const { context, check, verdict, snapshot } = site;
   const wanted = expandHome(cited, context.home).replace(/^\.\//, "");
   // A name with a space or a Japanese word in it is cited only from there on.
@@ -34,7 +40,9 @@ export function lineCounts(cited: string, stage: Stage, edits: Edit[], site: Sit
   const inEvidence = verdict.evidence.flatMap(({ path }) => (path && endsSo(path) ? [path] : []));
   return [resolve(check.baseDir, wanted), ...inEvidence].filter(existsSync).map((path) => {
     try {
-      return ruleAgainst([path, realPlace(path)], territory, UNREAD_RULES) ? UNKNOWN : linesIn(readTextFile(path));
+      return ruleAgainst([path, realPlace(path)], territory, UNREAD_RULES)
+        ? UNKNOWN
+        : linesIn(readTextFile(path));
     } catch {
       return UNKNOWN;
     }

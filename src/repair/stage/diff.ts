@@ -51,10 +51,19 @@ function textOf(bytes: Buffer): string {
 function replacement(before: string, after: string): StructuredPatchHunk {
   const removed = before.split("\n").map((line) => `-${line}`);
   const added = after.split("\n").map((line) => `+${line}`);
-  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: removed.concat(added) };
+  return {
+    oldStart: 1,
+    oldLines: removed.length,
+    newStart: 1,
+    newLines: added.length,
+    lines: removed.concat(added),
+  };
 }
 
 /** Whoever approves a diff must see every character in it, also those that a terminal would hide or obey. */
 function visible(line: string): string {
-  return line.replace(/[^\P{Cc}\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu, (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`);
+  return line.replace(
+    /[^\P{Cc}\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`,
+  );
 }

@@ -82,11 +82,19 @@ async function outcomeOf(
 
   const bytes = readFileSync(join(stage.dir, name));
   const isSame = hashOf(bytes) === staged?.hash;
-  if (staged && changesMode(staged, stats, isSame)) return refusal(`the mode of ${name}`, { what: "permissions" });
+  if (staged && changesMode(staged, stats, isSame))
+    return refusal(`the mode of ${name}`, { what: "permissions" });
   if (isSame) return undefined;
   if (await holdsSecret(bytes, name)) return `${name} would hold a secret`;
   const mode = staged?.mode ?? stats.mode & 0o755;
-  return { name, path, real, before: staged ? keep(snapshot, staged.bytes) : null, after: keep(snapshot, bytes), mode };
+  return {
+    name,
+    path,
+    real,
+    before: staged ? keep(snapshot, staged.bytes) : null,
+    after: keep(snapshot, bytes),
+    mode,
+  };
 }
 
 /** `sed … > new && mv new old` loses a mode by accident. Such a file simply keeps the one that it had. */

@@ -26,7 +26,10 @@ export function scopeOf(spec: ScopeSpec | undefined, site: Site): Scope {
   const paths = [...new Set([spec].flat())];
   const outermost = paths.filter((path) => !paths.some((other) => other !== path && isInside(path, other)));
   const root = commonFolder(outermost.map((path) => dirname(path)));
-  return { entries: outermost.map((path) => ({ name: relative(root, path), path })), entersLinkedFolders: false };
+  return {
+    entries: outermost.map((path) => ({ name: relative(root, path), path })),
+    entersLinkedFolders: false,
+  };
 }
 
 function commonFolder([first = "", ...others]: string[]): string {
@@ -34,14 +37,19 @@ function commonFolder([first = "", ...others]: string[]): string {
   return holdsAll ? first : commonFolder([dirname(first), ...others]);
 }
 
-const ALSO_FOR_METRIC: Record<string, string[]> = { stop_hook_feedback: ["hooks"], agents_loaded: ["agents"] };
+const ALSO_FOR_METRIC: Record<string, string[]> = {
+  stop_hook_feedback: ["hooks"],
+  agents_loaded: ["agents"],
+};
 
 /** The stage mirrors Claude Code's folder, with `~/CLAUDE.md` as `home/CLAUDE.md`. */
 function instructionFiles({ context: { claudeDir, home }, check, verdict }: Site): ScopeEntry[] {
   if (claudeDir === null) return [];
   const memory = findFiles({ root: join(claudeDir, "projects"), glob: "*/memory" }).matches;
   const usual = [
-    ...["CLAUDE.md", "rules", ...(ALSO_FOR_METRIC[check.traits.metric ?? ""] ?? [])].map((name) => join(claudeDir, name)),
+    ...["CLAUDE.md", "rules", ...(ALSO_FOR_METRIC[check.traits.metric ?? ""] ?? [])].map((name) =>
+      join(claudeDir, name),
+    ),
     ...memory.map(({ path }) => path),
   ];
   const imported = verdict.evidence

@@ -38,14 +38,19 @@ export function survey(scope: Scope, territory: Territory): Survey {
     const stats = existsSync(path) ? statSync(path) : own;
     const isLoop = above.some((folder) => isInside(folder, real));
     const staysShut = own.isSymbolicLink() && above.length > 0 && (isLoop || !scope.entersLinkedFolders);
-    const why = stats.isDirectory() && staysShut ? "a link to a folder" : whyLeftOut([path, real], stats, territory);
+    const why =
+      stats.isDirectory() && staysShut ? "a link to a folder" : whyLeftOut([path, real], stats, territory);
     if (why) found.leftOut.push({ ...entry, why });
     else if (stats.isDirectory()) found.places.push({ ...entry, exists: true });
     else {
       found.files.push({ ...entry, real });
       bytes += stats.size;
     }
-    if (found.files.length > STAGE_LIMIT.files || found.places.length > STAGE_LIMIT.files || bytes > STAGE_LIMIT.bytes) {
+    if (
+      found.files.length > STAGE_LIMIT.files ||
+      found.places.length > STAGE_LIMIT.files ||
+      bytes > STAGE_LIMIT.bytes
+    ) {
       throw new Error(`the scope is too large to stage (the limit is ${STAGE_LIMIT_TEXT}); narrow it`);
     }
     if (why || !stats.isDirectory()) return;

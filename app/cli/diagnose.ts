@@ -1,0 +1,34 @@
+import type { ConfiguredCheck } from "../../src/config/config.ts";
+import type { ExitCode } from "../../src/model/errors.ts";
+import { evaluateNow } from "../../workers/evaluation.ts";
+import { diagnose } from "../../workers/repair-decisions.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+import { checkReport } from "../reports/status.ts";
+import type { CommonOptions } from "./options.ts";
+import { print, printJson } from "./output/print.ts";
+import { printDiagnosis } from "./output/repair.ts";
+import { exitCodeFor, printEvidence, printVerdicts } from "./output/verdicts.ts";
+
+/** One check in depth: all its evidence, and what its repairer would propose. */
+export async function diagnoseCheck(
+  runtime: Runtime,
+  check: ConfiguredCheck,
+  options: CommonOptions,
+): Promise<ExitCode> {
+  const verdict = await evaluateNow(runtime, check, "full");
+  if (!options.json) {
+    await printVerdicts([checkReport(verdict)]);
+    if (verdict.evidence.length > 0) print();
+    await printEvidence(verdict.evidence);
+    for (const text of verdict.recovered ?? []) print("\n", `Failed, then recovered: ${text}`);
+    if (verdict.advice && verdict.state !== "skipped") print("\n", verdict.advice);
+    if (verdict.state === "red" && !check.repair)
+      print("\n", { text: "It has no repair configured.", tone: "dim" });
+  }
+  // Full evidence may quote what a person typed, which no repairer is ever shown.
+  const wanted = check.repair !== null && verdict.state === "red";
+  const diagnosis = wanted ? await diagnose(runtime, check, await evaluateNow(runtime, check)) : undefined;
+  if (options.json) printJson({ checks: [checkReport(verdict)], repairs: [], diagnosis });
+  else if (diagnosis) await printDiagnosis(diagnosis);
+  return exitCodeFor([verdict]);
+}
