@@ -32,7 +32,7 @@ export async function showUnit(
 /** Reads `Key=value` lines, of `systemctl show` or of a unit file. In the latter, an empty value resets its key. */
 export function propertiesOf(text: string): Properties {
   const values = new Map<string, string[]>();
-  for (const line of text.split("\n")) {
+  for (const line of text.split(/[\r\n]/)) {
     const [, key, value] = /^(\w+)\s*=\s*(.*)$/.exec(line.trim()) ?? [];
     if (key) values.set(key, value ? [...(values.get(key) ?? []), value] : []);
   }
