@@ -1,5 +1,5 @@
 import { metricSpecOf } from "../../src/checks/metric.ts";
-import { type Backtest, QUIET_SHARE, backtest as replay } from "../../src/metrics/backtest.ts";
+import { type Backtest, backtest as replay, USUAL_SHARE } from "../../src/metrics/backtest.ts";
 import { isCounted } from "../../src/metrics/counted.ts";
 import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
 import type { MetricName } from "../../src/model/metric-names.ts";
@@ -8,6 +8,7 @@ import { DAY, formatDuration, formatTime, isoTime } from "../../src/model/time.t
 import { catchUp } from "../service/catch-up.ts";
 import type { CommonOptions } from "./options.ts";
 import { print, printJson } from "./output/print.ts";
+import type { Span } from "./output/style.ts";
 import { printTable } from "./output/table.ts";
 import { findCheck, withRuntime } from "./session.ts";
 
@@ -96,12 +97,11 @@ async function printResult(result: Result, now: number): Promise<void> {
       "    ",
     );
   }
-  const effect = suggested.episodes > 0 ? `red ${timesText(suggested.episodes)}` : "never red";
-  print(
-    "  Suggested ",
-    { text: `max: ${suggested.max}`, tone: "cyan" },
-    `, the lowest that held on ${QUIET_SHARE * 100}% of those days (${effect}).`,
-  );
+  const effect = suggested.episodes > 0 ? `red ${timesText(suggested.episodes)}` : "quiet throughout";
+  print(`  On ${USUAL_SHARE * 100}% of those days it was at most ${formatNumber(suggested.usual)}.`);
+  const advice: Span = { text: `max: ${suggested.max}`, tone: "cyan" };
+  if (suggested.max === result.max) print("  Suggested: keep ", advice, ".");
+  else print("  Suggested: ", advice, `, which would have been ${effect}.`);
   if (daysOfUse * DAY < 2 * (window ?? 7 * DAY))
     print({ text: "  That is little history, so take it as rough.", tone: "dim" });
 }

@@ -34,11 +34,12 @@ export interface Backtest {
   episodes: Episode[];
   timeRed: number;
   /** Null with no history. */
-  suggested: { max: number; episodes: number } | null;
+  suggested: { usual: number; max: number; episodes: number } | null;
 }
 
-/** The suggested threshold would have held on this share of the days of use. */
-export const QUIET_SHARE = 0.9;
+/** The usual value is the one that was not passed on this share of the days of use. */
+export const USUAL_SHARE = 0.9;
+const HEADROOM = 1.25;
 
 export function backtest(store: Store, name: string, threshold: Threshold, now: number): Backtest {
   const { metric, max, window } = threshold;
@@ -48,7 +49,9 @@ export function backtest(store: Store, name: string, threshold: Threshold, now: 
     : samplesSince(store, name, 0).flatMap(({ at, value }) => (value === null ? [] : [{ at, value }]));
   const days = isCounted(metric) ? daysOfUse(store, history) : daysFrom(steps[0]?.at, now);
   const peaks = dailyPeaks(steps, days).sort((a, b) => a - b);
-  const suggested = peaks[Math.ceil(QUIET_SHARE * peaks.length) - 1];
+  const usual = peaks[Math.ceil(USUAL_SHARE * peaks.length) - 1];
+  // A usual value of 0 says nothing about how many are too many.
+  const suggested = usual ? Math.ceil(usual * HEADROOM) : max;
   const episodes = episodesAbove(steps, max);
   return {
     since: days[0] ? days[0].after + 1 : null,
@@ -57,7 +60,9 @@ export function backtest(store: Store, name: string, threshold: Threshold, now: 
     episodes,
     timeRed: episodes.reduce((sum, { from, to }) => sum + (to ?? now) - from, 0),
     suggested:
-      suggested === undefined ? null : { max: suggested, episodes: episodesAbove(steps, suggested).length },
+      usual === undefined
+        ? null
+        : { usual, max: suggested, episodes: episodesAbove(steps, suggested).length },
   };
 }
 

@@ -151,7 +151,7 @@ describe("what is kept and shown", () => {
     expect(episodes).toEqual([
       { from: new Date(at + 8 * HOUR).toISOString(), to: new Date(at + 7 * DAY).toISOString(), peak: 9 },
     ]);
-    expect(suggested).toEqual({ max: 9, episodes: 0 });
+    expect(suggested).toEqual({ usual: 9, max: 12, episodes: 0 });
   });
 
   test("a grouping that does not exist is refused with those that do", async () => {

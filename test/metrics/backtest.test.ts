@@ -31,7 +31,11 @@ test("the suggestion passes ordinary days and still fires on the worst, however 
   const records = times(20, (index) => day(index, index === 9 ? 30 : 3));
   const result = replay(records, 1, HOUR, START + 900 * DAY);
   expect(result.episodes).toHaveLength(20);
-  expect(result).toMatchObject({ daysOfUse: 20, suggested: { max: 3, episodes: 1 } });
+  expect(result).toMatchObject({ daysOfUse: 20, suggested: { usual: 3, max: 4, episodes: 1 } });
+});
+
+test("a metric that is usually zero keeps its threshold", () => {
+  expect(replay([prompt("a", { at: START })], 8, DAY, START + DAY).suggested.max).toBe(8);
 });
 
 test("with no history nothing is suggested", () => {

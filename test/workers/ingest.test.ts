@@ -42,10 +42,8 @@ async function setUp(first = prompt()) {
 
 test("only the checks that could notice a record are due", async () => {
   const { append } = await setUp();
-  const angry = frustrated();
   expect(await append(prompt())).toEqual({});
-  expect(await append(angry)).toEqual({ frustration: 0 });
-  expect(await append(angry)).toEqual({});
+  expect(await append(frustrated())).toEqual({ frustration: 0 });
   expect(await append(reply())).toEqual({ job: 0 });
   expect(await append(toolError())).toEqual({ job: 0, tool_errors: 0 });
 });

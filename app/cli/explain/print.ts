@@ -10,15 +10,19 @@ import { type Explanation, HISTORY, type Share } from "./explanation.ts";
 
 const INDENT = "  ";
 const ROWS_SHOWN = 8;
+const GROUPS_SHOWN = 25;
 
 export async function printExplanation(explanation: Explanation): Promise<void> {
-  const { verdict, shares, next } = explanation;
+  const { check, verdict, shares, next } = explanation;
   const { name, state, severity, reason, evidence, recovered = [] } = verdict;
   const label = state === "red" ? `red ${severity}` : state;
   print({ text: name, tone: "bold" }, "  ", { text: label, tone: STATE_TONES[state] }, `  ${reason}`);
   if (evidence.length > 0) {
     heading("Evidence");
-    await printEvidence(evidence);
+    // A metric's errors come commonest first, with a long tail of single ones.
+    const shown = check.traits.metric && evidence[0]?.count ? evidence.slice(0, GROUPS_SHOWN) : evidence;
+    await printEvidence(shown);
+    if (shown.length < evidence.length) print(INDENT, { text: "Rarer ones are in --json.", tone: "dim" });
   }
   section("Failed, and recovered since", recovered);
   for (const share of shares) await printShare(share);
