@@ -1,19 +1,26 @@
 import { TextDecoder } from "@exodus/bytes/encoding.js";
-import { printable } from "../../model/text.ts";
 import type { LineBlock } from "../reader.ts";
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: one quick pass spares clean text the slower ones
-const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]/;
+/** Each is tried only if its first character occurs, which is far quicker to find out. */
+const UNSEEN: [first: string, pattern: RegExp, replacement: string][] = [
+  ["\0", /\0+/g, ""],
+  ["\ufeff", /\ufeff/g, ""],
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with one
+  ["\x1b", /\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)/g, ""],
+  ["\r", /\r(?![^\r\n])/g, ""],
+  // A progress bar returns the carriage in mid-line, and what follows is a word of its own.
+  ["\r", /\r/g, " "],
+];
 
-/** A block's lines as they would be seen: no colour codes, NULs, carriage returns or stray BOMs. */
+/** A block's lines as they would be seen. Their number does not change. */
 export function blockDecoder(encoding: string): (block: LineBlock) => string {
   const decoder = new TextDecoder(encoding, { ignoreBOM: true });
-  return ({ bytes }) => {
-    const text = decoder.decode(bytes);
-    if (!UNPRINTABLE.test(text)) return text;
-    // A progress bar returns the carriage in mid-line, and what follows it is a word of its own.
-    return printable(text.replace(/\r(?=[^\r\n])/g, " ")).replaceAll("\ufeff", "");
-  };
+  return ({ bytes }) =>
+    UNSEEN.reduce(
+      (text, [first, pattern, replacement]) =>
+        text.includes(first) ? text.replace(pattern, replacement) : text,
+      decoder.decode(bytes),
+    );
 }
 
 /** Gives the byte at which a block's nth line starts. It must be asked in rising order. */

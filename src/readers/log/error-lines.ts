@@ -1,17 +1,7 @@
 // The built-in answer to "is this line an error?". A line's own level decides; only a line that has
 // none is judged by its words. Every repeat here is bounded or anchored, so no line can hang it.
+// A new sign of an error must also be listed in candidates.ts.
 import { levelOf, messageField, parseJsonLine, reportsFailure } from "./json-line.ts";
-
-/** Every error line holds one of these, so a whole block can be searched and most lines never looked at. */
-const CANDIDATE =
-  /err|fail|fatal|ftl|crit|severe|emerg|alert|panic|exception|traceback|denied|not found|no such|no space|fault|killed|dumped|memory|timed out|refused|exit|econn|enot|enoent|eacces|etimed|eai_|categoryinfo|エラー|ｴﾗｰ|失敗|致命|例外|異常終了|(?:vel|lvl|ity)"? ?[:=] ?"?(?:[56]\d|[0-3ef]\b)|(?:ok|ess)": ?false|"@x"|\n(?:<\d|[EF]\d{4} )|\[[EF]\]/gi;
-
-/** The position of the next line that could be an error, or some way into it. `from` starts a line. */
-export function nextCandidate(text: string, from: number): number {
-  if (from === 0) return 0;
-  CANDIDATE.lastIndex = from - 1;
-  return CANDIDATE.test(text) ? CANDIDATE.lastIndex - 1 : Number.POSITIVE_INFINITY;
-}
 
 const BAD = "ERROR|ERR|ERRO|FATAL|FATA|FTL|CRITICAL|CRIT|SEVERE|EMERG|EMERGENCY|ALERT|PANIC";
 const CALM = "INFO|INF|INFORMATION|DEBUG|DEBU|DBG|DBUG|TRACE|VERBOSE|NOTICE|WARN|WARNING|WRN";
@@ -24,6 +14,8 @@ const MARKED_LEVEL = new RegExp(
   `[[<【|(] ?(?:\\w{1,24}:)?(${BAD}|${CALM}|エラー|致命的|情報|警告|[EFIWD](?=\\])) {0,6}[\\]>】|)]|(?:^|[\\s.])(${CALM}|crit|情報|警告)[:：]|(?:^|[\\d\\]Z])[ \\t]{1,4}(${CALM}|情報|警告)[ \\t]`,
   "i",
 );
+/** The usual case, settled without a search. */
+const OPENS_CALMLY = new RegExp(`^[\\d :.,/+TZ[\\]-]{0,48}(?:${CALM})[ :\\]]`);
 const SYSLOG_PRIORITY = /^<(\d{1,3})>/;
 const GLOG_LEVEL = /^([IWEF])\d{4} \d\d:/;
 /** How far into a line its level may stand. */
@@ -53,6 +45,7 @@ const NEAR_MISS = new RegExp(
 );
 
 export function isErrorLine(line: string): boolean {
+  if (OPENS_CALMLY.test(line)) return false;
   const record = parseJsonLine(line);
   if (!record) return isErrorText(line);
   const level = levelOf(record);

@@ -1,5 +1,5 @@
 // What is kept of an error. Nothing leaves the reader except through here.
-import { hash } from "node:crypto";
+import { crc32 } from "node:zlib";
 import { oneLine, shorten } from "../../model/text.ts";
 import { redact } from "../../redact/redact.ts";
 import type { LogError } from "./events.ts";
@@ -31,5 +31,5 @@ function kept(text: string): string {
 }
 
 function describe(text: string): Description {
-  return { text, signature: hash("sha1", text.replace(VARYING, "#")).slice(0, 12) };
+  return { text, signature: crc32(text.replace(VARYING, "#")) };
 }

@@ -12,7 +12,7 @@ export type LogError = RecordTime & {
   /** Short and redacted. */
   text: string;
   /** The same for errors that differ only in their numbers and ids. */
-  signature: string;
+  signature: number;
 };
 
 /** What a stream has shown so far, errors aside. */

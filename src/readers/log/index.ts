@@ -6,7 +6,7 @@ import type { LogRules } from "../../model/check.ts";
 import { MINUTE } from "../../model/time.ts";
 import type { LineBlock, Reader, ReaderStart } from "../reader.ts";
 import { blockDecoder, findGarbled, lineOffsets } from "./block-text.ts";
-import { blockDater } from "./dating.ts";
+import { blockDater, stampReader } from "./dating.ts";
 import { describeError, withException } from "./error-text.ts";
 import type { LogActivity, LogError, LogEvents, RecordTime } from "./events.ts";
 import { lineRules } from "./line-rules.ts";
@@ -34,6 +34,7 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
   const { size } = start;
   const mtime = Math.floor(start.mtime);
   const decode = blockDecoder(start.encoding);
+  const readStamp = stampReader(mtime, rules.timezone);
   const judge = lineRules(rules);
   const before = start.memory as Memory | null;
   const state: Memory = structuredClone(before) ?? {
@@ -93,8 +94,9 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
     begin(block.offset);
     const text = decode(block);
     const offsetOf = lineOffsets(block, start.encoding);
-    const dateAt = blockDater(text, state.dated, mtime, rules.timezone);
+    const dateAt = blockDater(text, state.dated, readStamp);
     const timeAt = (end: number): RecordTime => dateAt(end) ?? { at: mtime, doubt: null };
+    const nextCandidate = judge.candidateFinder(text);
     const garbled = findGarbled(text);
     let candidate = -1;
     let index = 0;
@@ -102,7 +104,7 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
       end = text.indexOf("\n", from);
       if (end < 0) end = text.length;
       if (garbled >= from && garbled < end) state.activity.garbledLine ??= block.line + index;
-      if (candidate < from) candidate = judge.nextCandidate(text, from);
+      if (candidate < from) candidate = nextCandidate(from);
       if (candidate > end && !state.open) continue;
       const line = text.slice(from, Math.min(end, from + LONGEST_LINE));
       if (extend(line) || !judge.isError(line)) continue;

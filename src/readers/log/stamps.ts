@@ -27,10 +27,10 @@ const WRITTEN = new RegExp(
 const OPENING = new RegExp(
   `^\\[?((?:1\\d{9}(?:\\d{3}){0,3}(?:\\.\\d{1,9})?|20\\d{6}[T_ -]?\\d{6}Z?|${YEAR_FIRST})(?![\\w:/-])|[IWEF]\\d{4} \\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?)`,
 );
-const LOGFMT_FIELD = /(?:^|\s)(?:time|timestamp|ts|t)=(?:"([^"]{8,40})"|(\d\S{8,40}))/;
+const LOGFMT_FIELD = /=(?<=(?:^|\s)(?:time|timestamp|ts|t)=)(?:"([^"]{8,40})"|(\d\S{8,40}))/;
 const JSON_FIELD = new RegExp(`"(?:${TIME_KEYS.join("|")})" ?:`);
-/** Every stamp has one of these, and most undated lines are ruled out by it. */
-const HAS_DIGITS = /\d[:時]\d|\d{4}/;
+/** Rules out most undated lines quickly. */
+const HAS_CLOCK = /\d[:時]\d/;
 /** How far into a line a stamp may reach. */
 const HEADER = 160;
 
@@ -46,8 +46,7 @@ export function findStamp(line: string): Stamp | undefined {
     return text === undefined ? undefined : { text, start: 0, end: 0 };
   }
   const header = line.slice(0, HEADER);
-  if (!HAS_DIGITS.test(header)) return undefined;
-  const written = WRITTEN.exec(header);
+  const written = HAS_CLOCK.test(header) ? WRITTEN.exec(header) : null;
   if (written && written.index <= 1) return stampOf(written, written[0]);
   const marked = OPENING.exec(header) ?? LOGFMT_FIELD.exec(header);
   if (marked) return stampOf(marked, marked[1] ?? marked[2] ?? "");
@@ -100,7 +99,7 @@ const SYSLOG_SENDER = /^ [\w.-]{1,64} [\w./@-]{1,64}(?:\[\d{1,10}\])?:(?= |$)/;
 
 /** The line without a stamp that opens it. Any indentation after the stamp stays. */
 export function afterStamp(line: string, stamp: Stamp | undefined): string {
-  if (!stamp || stamp.end === 0 || stamp.start > 1) return line;
+  if (!stamp || stamp.end === 0 || stamp.start > 1 || line[stamp.start] === "=") return line;
   return line.slice(stamp.end).replace(/^\]?:?/, "");
 }
 

@@ -6,7 +6,7 @@ CREATE TABLE log_errors (
   line INTEGER NOT NULL,
   at INTEGER NOT NULL,
   written INTEGER NOT NULL,
-  signature TEXT NOT NULL,
+  signature INTEGER NOT NULL,
   text TEXT NOT NULL,
   doubt TEXT,
   PRIMARY KEY (stream, offset)
