@@ -76,7 +76,7 @@ test("a night's failures that a good run followed are recorded, and nothing is r
   const box = await logs({ errors: { kind: "log", path: "sync.log", repair } });
   const night = [12, 11, 10].map((hours) => line("ERROR getaddrinfo ENOTFOUND api", hours * HOUR));
   box.write("sync.log", night.join("") + line("INFO fetched 12", HOUR));
-  expect((await box.json("patrol")).checks).toMatchObject([{ value: 3, overtaken: true }]);
+  expect((await box.json("patrol")).checks).toMatchObject([{ state: "red", value: 3, severity: "S3" }]);
   expect(box.exists("repaired")).toBe(false);
   expect((await box.run("ledger")).stdout).toContain("3 error records");
 });

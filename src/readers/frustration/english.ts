@@ -76,6 +76,8 @@ const EXASPERATION = [
 ];
 
 const WEAK = [
+  /\b(?:did|have) you (?:actually|really) (?:run|ran|read|test|check|look|tr)/i,
+  /\bbecause (?:it|they|nothing) (?:\w{1,8}n't|crash|fail|works)/i,
   cue(
     `\\bstill (?:\\w{1,10} )?(?:broken|fail\\w{0,3}|wrong|crash\\w{0,3}|there|happening|red|the same|nothing|(?:does|did|is|has|have|wo|ca|do)${NOT}|not)\\b`,
   ),
@@ -83,7 +85,7 @@ const WEAK = [
   /\b(?:you|broke|broken|wrong|failed|failing|error|bug)\b[^.?!]{0,50}(?<!(?:try|run|check|test|look)\b[^.?!]{0,40})\bagain\b|^again\b|\bonce again\b|\bevery (?:single )?time (?:you|i ask)/i,
   /\bwhy (?:did|would|are|have|didn'?t|haven'?t) (?:you|u)\b|\bwhy is (?:it|this|that) (?:still|back)|\bwhat (?:did|are) you (?:just |even )?(?:do|doing)\b/i,
   /\byou (?:just )?(?:said|claimed|told me|promised|swore)\b/i,
-  /\b(?:it|that|this) (?:is ?n'?t|is not|was ?n'?t|does ?n'?t|does not)[.!]|\b(?:they|it) (?:clearly|obviously) \w{2,6}(?:n'?t| not)|\b(?:does ?n'?t|does not|don'?t) even\b/i,
+  /\b(?:it|that|this|they) (?:do ?n'?t|are ?n'?t|did ?n'?t|is ?n'?t|is not|was ?n'?t|does ?n'?t|does not)[.!]|\b(?:they|it) (?:clearly|obviously) \w{2,6}(?:n'?t| not)|\b(?:does ?n'?t|does not|don'?t) even\b/i,
   /\b(?:like |as )?i (?:said|asked for|wanted)\b/i,
   cue(
     `\\b${YOU} (?:deleted|removed|overwrote|reverted|forgot|skipped|changed|undid|did${NOT}|have${NOT}|never|invented)\\b`,
@@ -116,7 +118,7 @@ export const ENGLISH: Cues = {
     /\b(?:idiot.proof|flask.wtf|wtf.?forms|wtf-8|ffs ?\(|(?:the|an?|implement|call|use) ffs\b|ffs (?:instruction|function|builtin))/gi,
     /\byou (?:broke|have broken) (?:it|that|this|them|the \w{1,20}) (?:down|up|out|into)\b|\b(?:can|could|would|will|should) you keep\b/gi,
     /\b(?:sorry,? |i think |i thought |maybe |i realize |i know |forget what |ignore what )i(?:'ve| have)? (?:already |just |never )?(?:told|said|asked)(?: you)?/gi,
-    /\bi(?:'ve| have)? (?:already |just )?(?:told|asked) (?:the|my|our|him|her|them|a)\b[^,.;]{0,40}|\bi (?:told|asked) you (?:the wrong|wrong)/gi,
+    /(?<!what )\bi(?:'ve| have)? (?:already |just )?(?:told|asked) (?:the|my|our|him|her|them|a)\b[^,.;]{0,40}|\bi (?:told|asked) you (?:the wrong|wrong)/gi,
     /\b(?:exactly|just|is|that'?s) what i (?:asked for|wanted|said)/gi,
   ],
   strong: [...REPEATING_ONESELF, ...NOT_BEING_HEARD, ...BLAME, ...EXASPERATION, SHOUTED],
