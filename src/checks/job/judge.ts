@@ -8,12 +8,13 @@ import { failureStreak, lastRunText } from "./runs.ts";
 import { hasRun, lastRunAt, type Situation } from "./situation.ts";
 import { transcriptDoubt } from "./transcript-proof.ts";
 
-/** Neither a scheduler's state nor the death of a process comes with an event. */
-const POLL_EVERY = MINUTE;
+/** Neither a scheduler's state nor the death of a process comes with an event. PowerShell is costly to start. */
+const POLL_EVERY = { task: 5 * MINUTE, other: MINUTE };
 
 export function judge(situation: Situation): Finding {
   const { spec, context, job, runs, runningSince, proofs } = situation;
-  const pollAt = job || runningSince !== undefined ? context.now + POLL_EVERY : undefined;
+  const pollAt =
+    job || runningSince !== undefined ? context.now + POLL_EVERY[spec.task ? "task" : "other"] : undefined;
   const hasBegun = hasRun(situation) || proofs.some(({ at }) => at !== undefined);
   if (spec.wait_for_first_run && !hasBegun && !job?.off) {
     const reason = "waiting for its first run to be reported, by tailmend exec or a ping";

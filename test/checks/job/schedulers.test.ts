@@ -147,6 +147,15 @@ describe("Task Scheduler", () => {
     expect(await look({ task: "Backup" }, "12 09:00")).toMatchObject(red("S1", /on battery/));
   });
 
+  test("it is asked every five minutes", async () => {
+    const { look, tasks } = jobBench();
+    tasks(dailyTask());
+    expect(await look({ task: "Backup" }, "12 09:00")).toMatchObject({
+      state: "ok",
+      dueAt: july("12 09:05"),
+    });
+  });
+
   test("a monthly task is held to the start that was announced", async () => {
     const { look, tasks } = jobBench();
     const monthly = (NextRunTime) =>
