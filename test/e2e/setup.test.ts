@@ -38,7 +38,7 @@ test("service install, status and uninstall go round, and no secret is written",
   });
 });
 
-test("the command that launchd runs ends for good on a bad configuration, and logs why", async () => {
+test("the command that launchd runs ends for good on a bad configuration, and says why", async () => {
   const box = await withManagers();
   const { stdout } = await box.run("service", "install", "--print", "--manager", "launchd");
   const words = [...stdout.split(/<\/?array>/)[1].matchAll(/<string>(.*)<\/string>/g)].map(

@@ -9,6 +9,7 @@ export type Diagnosis = { subject: string; detail: string } & (
 
 /** `remedy` is for an error that brings none of its own. */
 export function failure(subject: string, error: unknown, remedy: string): Diagnosis {
-  const hint = error instanceof UserError ? error.hint : undefined;
-  return { subject, state: "fail", detail: redact(messageOf(error)), remedy: hint ?? remedy };
+  return error instanceof UserError
+    ? { subject, state: "fail", detail: error.message, remedy: error.hint ?? remedy }
+    : { subject, state: "fail", detail: redact(messageOf(error)), remedy };
 }

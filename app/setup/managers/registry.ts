@@ -1,4 +1,4 @@
-import { homedir, userInfo } from "node:os";
+import { homedir } from "node:os";
 import { EXIT, UserError } from "../../../src/model/errors.ts";
 import { launchd } from "./launchd.ts";
 import type { Manager } from "./manager.ts";
@@ -19,6 +19,8 @@ export function managerNamed(name = NATIVE[process.platform] ?? "systemd"): Mana
       `Give --manager one of: ${choices}.`,
     );
   }
-  const { username, uid } = userInfo();
-  return create({ home: homedir(), name: username, uid, env: process.env });
+  // Not from the account database, which lacks the user that a container is given.
+  const { env } = process;
+  const uid = process.getuid?.() ?? 0;
+  return create({ home: homedir(), name: env.USERNAME || env.USER || String(uid), uid, env });
 }
