@@ -65,7 +65,7 @@ export function owedBy(expectation: Expectation, time: number): Owed | undefined
   return owedAfter(expectation, (cadence.schedule.previous(time - grace) ?? time) - 1);
 }
 
-export function scheduleOf(cadence: Cadence, lastRunAt: number): Schedule {
+function scheduleOf(cadence: Cadence, lastRunAt: number): Schedule {
   return cadence.kind === "calendar" ? cadence.schedule : intervalSchedule(cadence.every, lastRunAt);
 }
 
