@@ -42,7 +42,7 @@ export const commandCheck: CheckKind<CommandSpec> = {
       env: context.env,
       signal: context.signal,
     });
-    const reason = `${shorten(oneLine(redact(commandText(command))), 80)} ${result.summary}`;
+    const reason = `\`${shorten(oneLine(redact(commandText(command))), 80)}\` ${result.summary}`;
     if (result.ending === "not_started" || result.ending === "stopped") throw new Error(reason);
     return { ...judge(result, reason, context), dueAt: context.now + spec.every };
   },

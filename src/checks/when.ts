@@ -4,7 +4,7 @@ import { type Command, commandText } from "../model/command.ts";
 import { isMissing } from "../model/errors.ts";
 import { type Fields, section, text } from "../model/fields.ts";
 import { type PathPattern, patternText } from "../model/path-pattern.ts";
-import { shorten } from "../model/text.ts";
+import { oneLine, shorten } from "../model/text.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Json } from "../model/verdict.ts";
 import { runCommand } from "../process/run.ts";
@@ -80,7 +80,7 @@ function testExistence(pattern: PathPattern): ConditionResult {
 
 async function testCommand(command: Command, { env, signal, now }: CheckContext): Promise<ConditionResult> {
   const { exitCode, summary } = await runCommand(command, { timeout: RUN_TIMEOUT, env, signal });
-  const outcome = `${shorten(redact(commandText(command)), 120)} ${summary}`;
+  const outcome = `\`${shorten(oneLine(redact(commandText(command))), 80)}\` ${summary}`;
   // 126 and 127 are how a shell says that it could not start the program.
   if (exitCode === null || exitCode === 126 || exitCode === 127) {
     throw new Error(`cannot tell whether it applies: ${outcome}`);

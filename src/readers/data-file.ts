@@ -1,9 +1,9 @@
 // JSON and YAML files that other programs write: state, settings, flags.
 import { isNode, LineCounter, parseDocument } from "yaml";
-import { messageOf } from "../model/errors.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import type { Json } from "../model/verdict.ts";
 import { redact } from "../redact/redact.ts";
+import { explainJsonError } from "./json-fault.ts";
 import { readTextFile } from "./text-file.ts";
 
 export interface DataFile {
@@ -40,9 +40,8 @@ function parseJson(path: string, text: string): Json {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
-    const place = position ? ` at line ${text.slice(0, Number(position)).split("\n").length}` : "";
-    throw new Error(`${path} is not valid JSON${place}; it may be half written`);
+    const { message, line } = explainJsonError(error, text);
+    throw new Error(`${path} is not valid JSON at line ${line} (${message}); it may be half written`);
   }
 }
 

@@ -13,7 +13,7 @@ test("a failure shows the end of both streams, redacted", async () => {
   const bench = checkBench(commandCheck);
   bench.write("job.sh", "seq 50; echo password=hunter2hunter2 >&2; exit 4");
   const { reason, evidence } = await bench.evaluate({ run: ["sh", "job.sh"] });
-  expect(reason).toBe("sh job.sh exited 4");
+  expect(reason).toBe("`sh job.sh` exited 4");
   expect(evidence.slice(-2)).toEqual([{ text: "50" }, { text: "password=[redacted]" }]);
 });
 

@@ -66,3 +66,11 @@ test("a secret value is not shown", async () => {
   expect(finding.state).toBe("red");
   expect(JSON.stringify(finding)).not.toContain("hunter2");
 });
+
+test.each([
+  ['{\n"first": 1,\n"a": NaN,\n"last": 123456789}', "line 3 (JSON has no NaN"],
+  ['// by the nightly job\n{"a": 1}', "line 1 (JSON allows no comments"],
+  ['{"a": 1,\n}', "line 2 (JSON allows no trailing comma"],
+])("the near-JSON %j is unknown, with its cause", async (content, cause) => {
+  expect((await look(content, { min: 1 })).reason).toContain(cause);
+});

@@ -42,6 +42,7 @@ test("sound files pass in every dialect, and other files are passed over", async
     "a.plist": plist("<string>a &amp; b</string>"),
     "b.plist": buildBinary({ a: "b" }),
     "notes.txt": "if (",
+    "client_secret.json": "{",
   }).look();
   expect(finding).toMatchObject({ state: "ok", reason: "9 scripts parse" });
 });

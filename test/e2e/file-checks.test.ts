@@ -36,7 +36,7 @@ test("an output that is rightly old gets a question, and a `when` skips only tha
 test("a job that exits 0 having fetched nothing is red by its output and its state", async () => {
   const job = { kind: "command", run: `: > out.csv; echo '{"fetched": 0}' > state.json` };
   const box = await machine({ claude: false, checks: { job, report: { ...report, min_size: 1 }, fetched } });
-  await box.run("patrol", "job");
+  expect(states(await box.json("patrol", "job")).job).toBe("ok");
   box.configure({ claude: false, checks: { report: { ...report, min_size: 1 }, fetched } });
   const { checks } = await box.json("patrol");
   expect(checks.map(({ reason }) => reason)).toEqual([

@@ -22,7 +22,10 @@ test("a hang is killed at its timeout, though it ignores SIGTERM", async () => {
 });
 
 test("a flood is killed, and only its end is kept", async () => {
-  expect(await run(["yes"], { keep: 10 })).toMatchObject({ ending: "flooded", stdout: { length: 10 } });
+  expect(await run(["yes"], { keep: 10 })).toMatchObject({
+    ending: "flooded",
+    stdout: expect.stringMatching(/^[y\n]{10}$/),
+  });
 });
 
 test("a child left behind is killed", async () => {

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { LineCounter, parseAllDocuments, visit } from "yaml";
 import { messageOf } from "../../model/errors.ts";
+import { explainJsonError } from "../../readers/json-fault.ts";
 import { babelFault } from "./javascript.ts";
 import type { Fault, Script } from "./language.ts";
 
@@ -14,14 +15,7 @@ export async function jsonFault({ path }: Script, text: string): Promise<Fault |
     JSON.parse(text);
     return undefined;
   } catch (error) {
-    const asExpression = await expressionFault(text);
-    if (RELAXED_JSON.test(path)) return asExpression;
-    // The parser gives either a position or a quotation, which could hold a secret.
-    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
-    return {
-      message: messageOf(error).replace(/(?: in JSON)? at position.*|, (?:\.\.\.)?".*|^".*" (?=is not)/s, ""),
-      line: position ? text.slice(0, Number(position)).split("\n").length : asExpression?.line,
-    };
+    return RELAXED_JSON.test(path) ? expressionFault(text) : explainJsonError(error, text);
   }
 }
 

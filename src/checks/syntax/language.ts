@@ -40,10 +40,15 @@ const BY_INTERPRETER: [Language, RegExp][] = [
   ["typescript", /^(?:deno|bun|tsx|ts-node)$/],
 ];
 
+/** Never opened, though a pattern matches them. */
+const CREDENTIALS =
+  /(?:^|[._-])(?:credentials?|secrets?|tokens?|auth|service[_-]?account)(?:[._-].*)?\.(?:jsonc?|ya?ml|plist)$|^\.env\b|^id_[a-z\d]+$|^credentials$/i;
+
 const HEAD_LENGTH = 512;
 
 /** Undefined for anything else. Throws if the file cannot be read. */
 export function identify(path: string): Script | undefined {
+  if (CREDENTIALS.test(basename(path))) return undefined;
   const ending = extname(path);
   const named = BY_ENDING.find(([, pattern]) => pattern.test(ending))?.[0];
   if (named && named !== "shell" && named !== "python")
