@@ -1,10 +1,10 @@
 // The definitions in ~/Library/LaunchAgents.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { z } from "zod";
 import { messageOf } from "../model/errors.ts";
 import { formatDuration, SECOND } from "../model/time.ts";
+import { readPlist } from "../readers/plist.ts";
 import type { SourceProblem } from "../store/sources.ts";
 import { findFiles } from "../watch/find-files.ts";
 import { calendarSchedule, range, timesOfDay } from "./calendar.ts";
@@ -75,8 +75,11 @@ function definitionIn(path: string): Promise<Definition> {
   const bytes = readFileSync(path);
   const known = parsed.get(path);
   if (known?.bytes.equals(bytes)) return known.definition;
-  const source = bytes.indexOf("bplist") === 0 ? bytes : legacyHookDecode(bytes).trim();
-  const definition = import("plist").then(({ parse }) => DEFINITION.parse(parse(source)));
+  const definition = readPlist(bytes).then((reading) => {
+    if ("value" in reading) return DEFINITION.parse(reading.value);
+    const { line, message } = reading.fault;
+    throw new Error(line ? `line ${line}: ${message}` : message);
+  });
   parsed.set(path, { bytes, definition });
   return definition;
 }

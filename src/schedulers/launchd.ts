@@ -35,7 +35,8 @@ export async function readLaunchdJobs(pattern: string, context: SchedulerContext
   const loaded = await loadedAgents(context);
   const { agents, problems } = await readLaunchAgents(context);
   const labels = [...new Set([...loaded.keys(), ...agents.map(({ name }) => name)])];
-  const broken = problems.find(({ path }) => loaded.has(pattern) && basename(path, ".plist") === pattern);
+  // A plist that cannot be read has no label to go by, but is nearly always named after it.
+  const broken = problems.find(({ path }) => matchesName(pattern, basename(path, ".plist")));
   if (broken) throw new Error(`cannot read ${broken.path}: ${broken.cause}`);
   return labels
     .filter((label) => matchesName(pattern, label))

@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs";
 import { build, buildBinary } from "plist";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { HOUR } from "../../src/model/time.ts";
 import { readLaunchdJobs } from "../../src/schedulers/launchd.ts";
 import { dueTimes, standIns } from "../support/schedulers.ts";
@@ -56,6 +57,7 @@ test.each([
   ["binary", (keys) => buildBinary(keys)],
   ["XML with a BOM and CRLF", (keys) => `\ufeff${build(keys).replaceAll("\n", "\r\n")}`],
   ["UTF-16", (keys) => Buffer.from(`\ufeff${build(keys)}`, "utf16le")],
+  ["XML with a flag commented out", (keys) => build(keys).replace("<dict>", "<dict><!-- --dry-run & -->")],
   ["XML that mentions bplist", (keys) => build({ ...keys, Comment: "not a bplist" })],
 ])("reads a plist saved as %s", async (_, save) => {
   const { write, plist, read } = mac();
@@ -86,6 +88,20 @@ test("a star matches agents whether they are loaded or not", async () => {
 
 test("a damaged plist of the job is an error that names it", async () => {
   await expect(mac({ StartCalendarInterval: { Hour: 25 } }).read()).rejects.toThrow(/me\.job\.plist.*Hour/);
+});
+
+test.each([
+  ["an unclosed tag", (xml) => xml.replace("</string>", ""), /line \d+: .*mismatch/],
+  ["a bare ampersand", (xml) => xml.replace("/bin/job", "a && b"), /line \d+: a bare &/],
+  ["an unquoted attribute", (xml) => xml.replace('<plist version="1.0"', "<plist version=1.0"), /line 3/],
+  ["no markup", () => "Label = me.job", /not a property list/],
+])("a plist with %s is named, loaded or not, and nothing is printed", async (_, damage, cause) => {
+  const printed = [vi.spyOn(console, "error"), vi.spyOn(console, "warn")];
+  const { write, plist, read } = mac({}, "-\t0\tyou.job");
+  write(plist, damage(readFileSync(plist, "utf8")));
+  for (const pattern of ["me.job", "me.*"]) await expect(read(pattern)).rejects.toThrow(cause);
+  expect(await read("you.job")).toHaveLength(1);
+  expect(printed.flatMap((spy) => spy.mock.calls)).toEqual([]);
 });
 
 test("output that is no table of jobs is an error", async () => {

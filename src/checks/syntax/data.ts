@@ -1,8 +1,8 @@
 // JSON, YAML and property lists.
 import { readFileSync } from "node:fs";
 import { LineCounter, parseAllDocuments, visit } from "yaml";
-import { messageOf } from "../../model/errors.ts";
 import { explainJsonError } from "../../readers/json-fault.ts";
+import { readPlist } from "../../readers/plist.ts";
 import { babelFault } from "./javascript.ts";
 import type { Fault, Script } from "./language.ts";
 
@@ -49,37 +49,7 @@ export function yamlFault(_: Script, text: string): Fault | undefined {
   return faults[0];
 }
 
-export async function plistFault({ path }: Script, text: string): Promise<Fault | undefined> {
-  const { parse, parseBinary } = await import("plist");
-  const malformed = text.trimStart().startsWith("<") ? await xmlFault(text.trimStart()) : undefined;
-  if (malformed) return malformed;
-  if (!/^(?:bplist|\s*[<{(/])/.test(text)) return { message: "is not a property list" };
-  try {
-    if (text.startsWith("bplist")) parseBinary(readFileSync(path));
-    else parse(text.replace(/^(?:\s|\/\/.*)+/, ""));
-    return undefined;
-  } catch (error) {
-    return { message: messageOf(error) };
-  }
-}
-
-/** The plist library only prints most XML errors, and goes on. launchd does not. */
-async function xmlFault(text: string): Promise<Fault | undefined> {
-  const { DOMParser } = await import("@xmldom/xmldom");
-  const markup = text.replace(/<!--.*?-->|<!\[CDATA\[.*?\]\]>/gs, (part) => part.replace(/[^\n]/g, " "));
-  const ampersand = markup.search(/&(?!#?\w+;)/);
-  if (ampersand >= 0) {
-    return { message: "a bare & must be written &amp;", line: markup.slice(0, ampersand).split("\n").length };
-  }
-  let fault: Fault | undefined;
-  try {
-    new DOMParser({
-      onError(_level, message, context): void {
-        fault ??= { message, line: context?.locator?.lineNumber || undefined };
-      },
-    }).parseFromString(text, "text/xml");
-  } catch (error) {
-    fault ??= { message: messageOf(error) };
-  }
-  return fault;
+export async function plistFault({ path }: Script): Promise<Fault | undefined> {
+  const reading = await readPlist(readFileSync(path));
+  return "fault" in reading ? reading.fault : undefined;
 }
