@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { DAY } from "../../src/model/time.ts";
 import { openStore } from "../../src/store/store.ts";
@@ -132,4 +133,14 @@ test("a project that is patrolled beside the service reaches its own sink", asyn
   await box.start();
   await box.run("patrol", "--project", "shop");
   expect((await hook.first("incident.opened")).data.check).toBe("report");
+});
+
+test("a dead owner's lock that is cleared reaches a chat as one 🔧", async () => {
+  const chat = await alertService("slack");
+  const lock = { kind: "lock", path: "sync.lock", repair: { kind: "clear_lock" } };
+  const box = await machine({ claude: false, checks: { sync_lock: lock }, alerts: [chat.sink] });
+  box.write("sync.lock", `${spawnSync(process.execPath, ["--version"]).pid}\n`);
+  await box.run("patrol");
+  expect(chat.messages).toHaveLength(1);
+  expect(chat.messages[0].match(/\p{Extended_Pictographic}/gu)).toEqual(["🔧"]);
 });
