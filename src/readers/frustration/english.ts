@@ -75,7 +75,29 @@ const EXASPERATION = [
   /\b(?:oh,? (?:great|brilliant|wonderful|fantastic|lovely|perfect)|(?:great|nice|good) (?:job|work|going)|well done|congrat\w{1,9}|wow|thanks a lot|(?:great|wonderful|fantastic|brilliant|perfect|awesome)[,.] now)\b.{0,80}\b(?:broke|broken|crash\w{0,3}|nothing (?:works|\w{1,10}s)|deleted|is gone|are gone|is down|took down|even worse|(?:doesn'?t|won'?t) even)\b|\bthanks for (?:nothing|breaking|deleting|wasting)/i,
 ];
 
+const REPROACH = [
+  /\b(?:do ?n'?t|do not) (?:need|want|care about) (?:an|another|your|the|more) (?:apolog|excuse|lecture)|\b(?:no more|enough|spare me the) (?:apolog|excuse)|(?:^|[.,!] )enough (?:with the|is enough|already)\b|\bdon'?t (?:you (?:ever|dare)\b|ever\b[^.?!]{0,60}\bagain)|\bnever do that again/i,
+  /\bopposite of what i (?:asked|said|told|want)|\bwhen i (?:only |just )?(?:asked|told you|said)\b[^.]{0,60}\?|\bi (?:only|just) asked (?:you|for)\b|\bi (?:said|told you) (?:no|not|never|don'?t|do not|to (?:stop|leave|not))\b/i,
+  /\bcan(?:'?t|not) believe (?:you(?! (?:found|got|fixed|managed|caught|solved|pulled))|i(?:'m| am) (?:still|having)|i have to)|\bhow (?:did|could) you (?:even |possibly |still |manage to )?(?:miss|forget|not|mess|screw|break|delete|lose)\b|\byou were (?:only )?(?:supposed|meant|told|asked) to\b/i,
+  /\byou(?:'re| are|'ve| have)? (?:did|done|doing) (?:it|this|that|the same thing) again|\b(?:and )?there you go again|\bsame (?:\w{1,10} ){1,2}you (?:just |already )?(?:gave|sent|wrote|tried|suggested|made)\b/i,
+  /\byou (?:\w{1,10} )?(?:have no (?:idea|clue)|do ?n'?t (?:even |actually )?(?:know what you|understand (?:anything|a thing)|get it)|can'?t even)|\byou(?:'re| are) (?:no|zero) help|\b(?:can'?t|cannot|do ?n'?t|no longer) (?:trust you|(?:trust|believe) (?:a (?:word|thing)|anything you))/i,
+  /\b(?:intern|junior(?: \w{1,10})?|child|toddler|monkey) (?:would|could)(?:'ve| have)? (?:do|done|get|got\w{0,3}) (?:\w{1,6} )?(?:better|right|by now)|\btalking to a (?:brick )?wall|\bpulling teeth|\bbabysit(?:ting)? you|\bwhat am i (?:even )?paying|\bi(?:'m| am) paying (?:\S{1,12} )?for this[?!]|\bcancel(?:l?ing)? my subscription/i,
+  /\b(?:do|must|should) i (?:really|seriously|always) (?:have|need) to (?:spell|tell|say|explain|repeat|check|do everything|hold)|\b(?:have|need) to keep (?:remind|tell|ask|repeat|correct|fix)|\bshould ?n'?t have to (?:tell|ask|say|explain|remind)|\btoo much to ask\b|\bfor once\b|\bi mean it[.!]|\bi(?:'m| am) begging/i,
+  /\b(?:every|each) (?:single )?(?:time|fix|change|edit|thing) (?:that )?you\b[^.?!]{0,50}\b(?:break|broke|worse|wrong|new bug|mess|fail)|\bthat(?:'s| is) not (?:a fix|fixing|an answer|a solution)|\bthat(?:'s| is) cheating/i,
+  /\b(?:this|it|that)(?:'s| is) (?:a |an )?(?:complete|total|absolute|utter) (?:mess|disaster|waste|failure|garbage)|\bjust wow\b|\bwhat a (?:mess|waste|joke)\b|\bthis (?:sucks|is (?:so |just )?(?:stupid|insane|hopeless|pointless|painful|going nowhere))|\bgetting (?:us )?nowhere/i,
+  /\bwhat(?:'s| is| was) (?:even )?the point of\b[^.?!]{0,60}\bif you\b|\bwhy (?:do|did) i (?:even )?bother|\b(?:cool|great|nice|lovely|awesome|fantastic)[,.] (?:so |and )?now (?:\w{1,12} ){0,3}(?:neither|nothing|none|\w{1,6}n't|is (?:broken|gone))/i,
+];
+
 const WEAK = [
+  /\bworse than (?:before|when (?:we|you))|\b(?:made|making) (?:it|things) (?:even )?worse/i,
+  /\b(?:nothing (?:works|happens|is working)|none of (?:it|this|that|them|these) (?:works?|is)|everything(?:'s| is) (?:broken|gone|red|failing)|(?:is|are) (?:all |just )?gone|not even close|makes no sense|(?:does|do) ?n'?t exist[.!])/i,
+  /\b(?:two|three|four|five|six|ten|\d{1,2}) (?:attempts|tries|rounds|times)(?: (?:now|and|in a row|later|already)|[.!])|\b(?:been at|stuck on) this\b|\bat this point\b|\btaking (?:so long|forever)/i,
+  /\b(?:put (?:it|that|them|everything) back|(?:undo|revert) (?:it|that|this|everything|all of (?:it|that)))(?: now)?[.!]|\bleave (?:it|that|them|my \w{1,12}) alone|\bstop (?!being|using the)\w{2,16}ing\b/i,
+  /\bi did(?:n'?t| not) (?:want|say|approve)|\bnot what i (?:wanted|meant)|\b(?:was|is|were) supposed to\b|\bthat(?:'s| is) not (?:it|how|the (?:point|problem|issue|file))/i,
+  /\b(?:just|actually) (?:read|look at|listen|follow|answer|do it|fix it|make it work)\b|\bfollow (?:the|my) instructions/i,
+  /\b(?:it'?s|it is) (?:right there|literally|a (?:one|1|two).line|not (?:hard|complicated))|\bone (?:simple )?(?:thing|line|job)\b|\bsimple (?:task|request|question|instruction)/i,
+  /\byou(?:'re| are)? (?:just |only |still )?(?:hid|hiding|hard.?cod|fak(?:ed|ing)|commented out|disabled|rewrote|pretend|guess|missed|stubbed)/i,
+  /(?<=[.!?] )again[.!?]|\bsame as (?:before|the last|last time)|\byet another\b/i,
   /\b(?:did|have) you (?:actually|really) (?:run|ran|read|test|check|look|tr)/i,
   /\bbecause (?:it|they|nothing) (?:\w{1,8}n't|crash|fail|works)/i,
   cue(
@@ -91,8 +113,8 @@ const WEAK = [
     `\\b${YOU} (?:deleted|removed|overwrote|reverted|forgot|skipped|changed|undid|did${NOT}|have${NOT}|never|invented)\\b`,
   ),
   /\bwithout (?:even )?(?:asking|checking|testing|reading|running|my permission)\b|\b(?:it|this|that) (?:was working|worked) (?:fine |perfectly )?(?:before|until)/i,
-  /^(?:no|nope|wrong|stop)(?:[.,!]|$)|\b(?:that'?s|this is|is|all|completely|totally) wrong\b|\bjust stop\b/i,
-  /\b(?:seriously|come on|c'?mon|dude|bro|bruh|sigh|omg|oh my god|jesus|geez|jeez|good grief|for once|forget it)\b|🤦|😡|🤬|😤|🙄|😠/i,
+  /^(?:no|nope|wrong(?: \w{1,12})?|stop)(?:[.,!]|$)|\b(?:that'?s|this is|is|all|completely|totally) wrong\b|\bjust stop\b/i,
+  /\b(?:seriously|come on|c'?mon|dude|bro|bruh|sigh|omg|oh my god|jesus|geez|jeez|good grief|forget it)\b|🤦|😡|🤬|😤|🙄|😠/i,
   /\b(?:damn|shit|shitty|crap|bloody|freaking|stupid|dumb|sloppy|a mess|half.(?:assed|baked|finished))\b/i,
   /\b(?:for (?:the (?:last|past) )?(?:an|two|three|four|\d{1,2}) hours?|for hours|all (?:day|morning|afternoon|night)|hours (?:now|later|on this|of this))\b/i,
   /[?!]{2}/,
@@ -121,7 +143,7 @@ export const ENGLISH: Cues = {
     /(?<!what )\bi(?:'ve| have)? (?:already |just )?(?:told|asked) (?:the|my|our|him|her|them|a)\b[^,.;]{0,40}|\bi (?:told|asked) you (?:the wrong|wrong)/gi,
     /\b(?:exactly|just|is|that'?s) what i (?:asked for|wanted|said)/gi,
   ],
-  strong: [...REPEATING_ONESELF, ...NOT_BEING_HEARD, ...BLAME, ...EXASPERATION, SHOUTED],
+  strong: [...REPEATING_ONESELF, ...NOT_BEING_HEARD, ...BLAME, ...REPROACH, ...EXASPERATION, SHOUTED],
   weak: [...WEAK, STRESSED],
   goodwill:
     /\b(?:thanks|thank you|thx|sorry|my (?:bad|fault|mistake)|no (?:worries|rush|problem)|nice|love|awesome|perfect|curious|ship it|works now|looks (?:good|great)|lol|haha)\b|🎉|👍|🙏/i,

@@ -4,7 +4,7 @@ import { ownLines } from "./own-words.ts";
 import { phraseMatcher } from "./phrases.ts";
 
 /** Raise it whenever the same message could get another answer, so that transcripts are counted again. */
-export const CUES_VERSION = 2;
+export const CUES_VERSION = 3;
 
 /** Gives the line of a message that shows frustration, as it was typed. */
 export function frustrationFinder({

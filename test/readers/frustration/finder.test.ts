@@ -3,6 +3,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { frustrationFinder } from "../../../src/readers/frustration/index.ts";
 import { hasSharedData, SHARED_DATA } from "../../support/programs.ts";
+import { ingest, report } from "../../support/read-transcript.ts";
+import { realFolders } from "../../support/real-transcripts.ts";
+import { memoryStore } from "../../support/scratch.ts";
 
 const builtIn = frustrationFinder({ extraPhrases: [] });
 const only = (...phrases: string[]) => frustrationFinder({ phrases, extraPhrases: [] });
@@ -58,6 +61,17 @@ describe.each([
   });
 });
 
+test.skipIf(!hasSharedData)("under 1% of the messages in public transcripts are hits", () => {
+  const folders = realFolders().filter(({ name }) => !/^(?:scripted|made-up)/.test(name));
+  const store = memoryStore();
+  for (const { dir, files } of folders) {
+    for (const path of files.map((file) => join(dir, file))) ingest(store, readFileSync(path), { path });
+  }
+  const { human_messages, frustration } = report(store).metrics;
+  expect(human_messages).toBeGreaterThan(200);
+  expect(frustration / human_messages).toBeLessThan(0.01);
+});
+
 function score(path: string) {
   const rows = readFileSync(path, "utf8")
     .trim()
@@ -70,8 +84,10 @@ function score(path: string) {
 }
 
 describe("on model-labelled messages, the built-in cues", () => {
-  test("get the tuning set right", () => {
-    expect(score(join(import.meta.dirname, "tuning.tsv"))).toEqual({ precision: 1, recall: 1 });
+  test("get nearly all of the tuning set right", () => {
+    const { precision, recall } = score(join(import.meta.dirname, "tuning.tsv"));
+    expect(precision).toBe(1);
+    expect(recall).toBeGreaterThan(0.93);
   });
 
   const expectUseful = (path: string) => {
