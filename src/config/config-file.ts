@@ -1,6 +1,5 @@
 // One YAML file of configuration: its values, and the line that each came from.
 import { dirname } from "node:path";
-import { parseEnv } from "node:util";
 import {
   type Document,
   isAlias,
@@ -18,7 +17,9 @@ import { isMissing, messageOf } from "../model/errors.ts";
 import { type Fields, fieldsFor } from "../model/fields.ts";
 import { readTextFile } from "../readers/text-file.ts";
 import { rememberSecrets } from "../redact/redact.ts";
-import { type ConfigProblem, configError, describeIssue, type KeyPath } from "./problems.ts";
+import { parseEnvFile } from "./env-file.ts";
+import { parseLeniently } from "./lenient.ts";
+import { type ConfigProblem, configError, type KeyPath, yamlProblems } from "./problems.ts";
 
 const SIZE_LIMIT = 1024 * 1024;
 
@@ -50,16 +51,12 @@ export function readConfigFile(path: string, environment: Environment): ConfigFi
 
 export function parseConfigFile(path: string, text: string, { home, env }: Environment): ConfigFile {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
-    lineCounter,
-    merge: true,
-    prettyErrors: false,
-  });
+  const source = text.replace(/\r\n?/g, "\n");
+  const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false });
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line || 1;
   if (document.errors.length > 0) {
-    throw configError(
-      document.errors.map(({ pos, message }) => ({ file: path, line: lineAt(pos[0]), message })),
-    );
+    const errors = document.errors.map(({ pos, code, message }) => ({ line: lineAt(pos[0]), code, message }));
+    throw configError(yamlProblems(path, source, errors));
   }
   if (!isMap(document.contents) && document.toJS() !== null) {
     throw configError([{ file: path, line: 1, message: "expected keys such as `checks:` at the top" }]);
@@ -84,10 +81,9 @@ export function parseConfigFile(path: string, text: string, { home, env }: Envir
       });
     },
     parse: (schema, value, at) => {
-      const result = schema.safeParse(value);
-      const issues = result.error?.issues.flatMap((issue) => describeIssue(issue, at)) ?? [];
-      for (const issue of issues) file.complain(issue.path, issue.message);
-      return result.data;
+      const { data, issues } = parseLeniently(schema, value);
+      for (const issue of issues) file.complain([...at, ...issue.path], issue.message);
+      return data;
     },
   };
 
@@ -123,7 +119,7 @@ function readEnvFile(file: ConfigFile, named: unknown, env: NodeJS.ProcessEnv): 
   if (typeof named !== "string" || named === "") return {};
   file.envFile = file.fields.path.parse(expand(named, env, () => {}));
   try {
-    const variables = parseEnv(readTextFile(file.envFile, SIZE_LIMIT)) as Record<string, string>;
+    const variables = parseEnvFile(readTextFile(file.envFile, SIZE_LIMIT));
     // Paths are left readable, or evidence could no longer say where it is.
     rememberSecrets(Object.values(variables).filter((value) => value.length >= 8 && !/^[/~.]/.test(value)));
     return variables;

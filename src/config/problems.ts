@@ -21,6 +21,28 @@ export function configError(problems: ConfigProblem[]): UserError {
   );
 }
 
+/** Pasted from a web page, or typed through an input method. */
+const FALSE_SPACE = /(?:^[ -]*|:)[\u00a0\u3000]/;
+
+/** One mistake in indentation sets off many errors, so a cause that is known is given alone. */
+export function yamlProblems(
+  file: string,
+  source: string,
+  errors: { line: number; code: string; message: string }[],
+): ConfigProblem[] {
+  const message = "has a no-break or full-width space where YAML needs a plain one";
+  const spaces = source
+    .split("\n")
+    .flatMap((text, index) =>
+      FALSE_SPACE.test(text.replace(/#.*/, "")) ? { file, line: index + 1, message } : [],
+    );
+  if (spaces.length > 0) return spaces;
+  const tabs = errors.filter(({ code }) => code === "TAB_AS_INDENT");
+  return (tabs.length > 0 ? tabs : errors)
+    .filter(({ line }, index, all) => line !== all[index - 1]?.line)
+    .map(({ line, message }) => ({ file, line, message }));
+}
+
 /** Says each of zod's complaints in a user's words, with the key that it is about. */
 export function describeIssue(
   issue: z.core.$ZodIssue,

@@ -41,9 +41,11 @@ export function isInside(path: string, folder: string): boolean {
 
 export function patternMatcher({ root, glob }: PathPattern): (path: string) => boolean {
   if (glob === undefined) return (path) => path === root;
-  const matches = picomatch(glob, { dot: true, noextglob: true, nonegate: true });
+  // macOS lists `が` and `é` as two characters, however they were typed.
+  const matches = picomatch(glob.normalize("NFC"), { dot: true, noextglob: true, nonegate: true });
   const prefix = root.endsWith(sep) ? root : root + sep;
-  return (path) => path.startsWith(prefix) && matches(path.slice(prefix.length).replaceAll(sep, "/"));
+  return (path) =>
+    path.startsWith(prefix) && matches(path.slice(prefix.length).replaceAll(sep, "/").normalize("NFC"));
 }
 
 /** How many folders below `root` a match may lie. */

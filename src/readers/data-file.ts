@@ -87,7 +87,12 @@ function descend(value: Json | undefined, parts: string[], steps: Entry["steps"]
 
 function nameIn(object: object, name: string): string | undefined {
   if (Object.hasOwn(object, name)) return name;
-  return Object.keys(object).find((each) => each.toLowerCase() === name.toLowerCase());
+  return Object.keys(object).find((each) => folded(each) === folded(name));
+}
+
+/** macOS spells `é` and `が` in file names as two characters, and jobs copy those names. */
+function folded(text: string): string {
+  return text.normalize("NFC").toLowerCase();
 }
 
 /** Finds the lines of entries, for evidence. In a large file it finds none. */
@@ -107,7 +112,7 @@ export function sameValue(found: Json | undefined, wanted: Json): boolean {
 }
 
 function comparable(value: Json): string {
-  if (typeof value !== "object" || value === null) return String(value).trim().toLowerCase();
+  if (typeof value !== "object" || value === null) return folded(String(value).trim());
   if (Array.isArray(value)) return JSON.stringify(value.map(comparable));
   const entries = Object.entries(value).map(([name, child]) => [name, comparable(child)]);
   return `{${JSON.stringify(entries.sort())}}`;

@@ -55,3 +55,9 @@ test("a path that cannot be looked at is unknown, not missing", async () => {
   symlinkSync("out", bench.path("out"));
   expect(await bench.look({})).toMatchObject({ state: "unknown", reason: expect.stringContaining("ELOOP") });
 });
+
+test("a pattern matches a name as macOS spells it", async () => {
+  const bench = checkBench(freshCheck);
+  bench.write("データ-1.csv".normalize("NFD"), "rows");
+  expect((await bench.evaluate({ path: "データ-*.csv", max_age: "1h" })).state).toBe("ok");
+});

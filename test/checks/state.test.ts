@@ -17,6 +17,7 @@ test.each([
   [[1, 2], { max: 0 }, "red", "a list of 2 (max 0)"],
   [undefined, { min: 1 }, "red", "a is missing"],
   ["OK", { equals: "ok" }, "ok", 'a is "OK"'],
+  [{ "か\u3099": "e\u0301" }, { key: "a.が", equals: "é" }, "ok", "is"],
   [false, { equals: true }, "red", "(expected true)"],
   ["error", { not: ["failed", "error"] }, "red", "must not be"],
   [undefined, { not: "failed" }, "unknown", "check the key"],

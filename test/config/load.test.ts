@@ -114,6 +114,10 @@ alerts:
 test.each([
   ["broken YAML", "checks:\n  a: [1\n", /^config.yaml:\d: /],
   ["a key given twice", "listen: false\nlisten: false\n", /^config.yaml:2: .*unique/],
+  ["a tab", "checks:\n\ta:\n\t\tkind: lock\n", /^config.yaml:2: Tabs/],
+  ["a no-break space", "listen:\u00a0false\nqueue: auto\n", /^config.yaml:1: has a no-break/],
+  ["a full-width indent", "checks:\n\u3000a: false\n  b: false\n", /^config.yaml:2: .*full-width space/],
+  ["a word for a number", "max_repairs_per_day: three\n", /expected number/],
   ["a list at the top", "- a\n", /expected keys such as/],
   ["an alias of nothing", "listen: *nowhere\n", /nowhere/],
   [
@@ -152,6 +156,28 @@ describe("a file as people save it", () => {
     const essence = (config) => [config.queue, check(config, "報告").spec];
     expect(essence(load(saved))).toEqual(essence(load(yaml)));
   });
+});
+
+test("a variable or a quoted value serves as a number or a switch, and a key of digits stays text", () => {
+  const yaml = `ping_key: \${KEY}\nmax_repairs_per_day: "5"\nchecks:
+  frustration: { max: "\${MAX}" }
+  out: { kind: fresh, path: a, each: "True", repair: { kind: edit, scope: s, run: x, limits: { files: "3" } } }`;
+  const config = folder().load(yaml, { KEY: "0012345678901234567890", MAX: "12" });
+  expect([config.maxRepairsPerDay, config.pingKey.reveal()]).toEqual([5, "0012345678901234567890"]);
+  expect(check(config, "frustration").spec.max).toBe(12);
+  expect(check(config, "out")).toMatchObject({ spec: { each: true }, repair: { limits: { files: 3 } } });
+});
+
+test.each([
+  ["a line of spaces", "A=1\n   \nB=x\n"],
+  ["CR alone", "A=1\rB=x\r"],
+  ["a BOM and CRLF", "\ufeffA=1\r\nB=x\r\n"],
+  ["an indented comment", "A=1\n  # say='\n  B='x'"],
+  ["a stray line", "A=1\nset -a\nexport B = x"],
+])("an env file with %s gives the same values", (_name, content) => {
+  const { write, load, path } = folder();
+  write("s.env", content);
+  expect(load(`env_file: s.env\nledger: \${A}\${B}`).ledger).toBe(path("1x"));
 });
 
 test("paths and programs start at the folder of the file that names them", () => {
