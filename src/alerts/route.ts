@@ -6,6 +6,7 @@ import { queueLetter, takeUnrouted, waitingLetters } from "../store/outbox.ts";
 import { wakeSink } from "../store/sinks.ts";
 import type { Store } from "../store/store.ts";
 import { saveThread, threadOf, threadsOf } from "../store/threads.ts";
+import { HISTORY, withBackground } from "./background.ts";
 import { digestFor } from "./digest.ts";
 import { settleTimeOf } from "./flapping.ts";
 import { follow } from "./follow.ts";
@@ -21,14 +22,11 @@ export interface Routing {
   now: number;
 }
 
-/** More incidents than one check opens between two runs of this job. */
-const HISTORY = 100;
-
 /** Returns when a reminder or a held resolution is next due. */
 export function routeAlerts({ store, sinks, origin, host, now }: Routing): number | undefined {
   return store.write(() => {
     const outlets = registerSinks(store, sinks, origin);
-    for (const alert of takeUnrouted(store)) {
+    for (const alert of takeUnrouted(store).map((each) => withBackground(store, each))) {
       for (const outlet of audience(store, outlets, alert)) hand(store, outlet, alert, now);
     }
     // A sink that was added later still learns what is wrong now.

@@ -129,6 +129,7 @@ export function incidentAlert(type: AlertType, incident: Incident, verdict: Verd
       severity: incident.severity,
       reason: verdict.reason,
       host,
+      kind: verdict.kind,
       incident: incident.id,
       state: incident.state,
       since: isoTime(incident.since),

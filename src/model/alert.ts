@@ -26,6 +26,8 @@ export interface AlertData {
   severity: Severity;
   reason: string;
   host: string;
+  /** The kind of check, which gives `value` its unit. */
+  kind?: string;
   incident?: number;
   /** Whether the incident is about a red check or one that cannot look. */
   state?: "red" | "unknown";
@@ -45,6 +47,8 @@ export interface AlertData {
   next?: string;
   /** The repair's id, such as `r7`. */
   repair?: string;
+  /** On a repair: what the check said while it was red. */
+  problem?: string;
   cause?: string;
   digest?: { fixed: string[]; needsDecision: string[]; recovered: string[]; noAnomaly: string[] };
 }

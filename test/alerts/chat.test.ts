@@ -13,19 +13,63 @@ test("a message says what, since when, the numbers before and after, and what to
   const { see, pass, messages } = await chat({ remind: "2h" });
   see("tool_errors", "red", { value: 410, limit: 400 });
   await pass(HOUR);
-  const evidence = [{ text: "ENOENT *.ts", path: "/a/b/run.log", line: 7, count: 3 }];
+  const evidence = [
+    { text: "ENOENT *.ts", path: "/a/b/run.log", line: 7, count: 3, last: "2026-07-12T09:12:00Z" },
+    { text: "60%", path: "/a/CLAUDE.md", bytes: 24000 },
+  ];
   see("tool_errors", "red", { value: 1200, limit: 400, reason: "1,200 in 7d (max 400)", evidence });
   await pass(HOUR + MINUTE);
   expect(messages[1].split("\n")).toEqual([
     "🚨 `tool_errors` is still red, reminder 1 of 5 (S2): 1,200 in 7d (max 400)",
     "Before and after: 410 → 1,200 (limit 400)",
-    "Since 2026-07-12 08:30 (2h)",
+    "Since 2026-07-12 08:30 UTC (2h)",
     "```",
-    "3× run.log:7 ENOENT *.ts",
+    "[2026-07-12 09:12] 3× run.log:7 ENOENT *.ts",
+    "CLAUDE.md (24,000 bytes) 60%",
     "```",
     "Next: `tailmend explain tool_errors`",
     "tailmend on laptop",
   ]);
+});
+
+test("an age is given as a duration, and an end says how long it lasted", async () => {
+  const { see, pass, messages } = await chat();
+  see("report", "red", { kind: "fresh", value: 259_200, limit: 93_600 });
+  await pass(2 * HOUR);
+  see("report", "ok", { kind: "fresh", value: 0, limit: 93_600 });
+  await pass(MINUTE);
+  expect(messages[1].split("\n").slice(1, 3)).toEqual([
+    "Before and after: 3d → 0s (limit 26h)",
+    "Had been red since 2026-07-12 08:30 UTC (2h)",
+  ]);
+});
+
+test("an alert that waited out quiet hours says how long it has been by now", async () => {
+  const { see, pass, messages } = await chat({ quiet_hours: "08:00-13:30" });
+  see("backup", "red");
+  await pass(6 * HOUR);
+  expect(messages[0]).toContain("Since 2026-07-12 08:30 UTC (5h)");
+});
+
+test.each(["repair.needs_decision", "repair.rolled_back", "repair.improved", "repair.probation"])(
+  "%s, hours after the opening, says again what is wrong and since when",
+  async (type) => {
+    const { see, tell, pass, messages } = await chat();
+    see("scripts", "red", { reason: "sync.sh does not parse" });
+    await pass(3 * HOUR);
+    tell(type, "scripts", { incident: 1, repair: "r7" });
+    await pass(MINUTE);
+    expect(messages[1]).toContain("Problem: sync.sh does not parse\nSince 2026-07-12 08:30 UTC (3h)");
+  },
+);
+
+test("a problem and the repair that waits for a decision are one 🚨, with the evidence", async () => {
+  const { see, tell, pass, messages } = await chat();
+  see("scripts", "red", { reason: "sync.sh does not parse", evidence: [{ text: "unexpected fi" }] });
+  tell("repair.needs_decision", "scripts", { incident: 1, next: "tailmend repair show r7" });
+  await pass(MINUTE);
+  expect(messages.join().match(/\p{Extended_Pictographic}/gu)).toEqual(["🚨"]);
+  expect(messages[0]).toMatch(/needs your decision.*sync.sh does not parse.*unexpected fi.*repair show r7/s);
 });
 
 test.each([

@@ -252,6 +252,14 @@ test("ntfy takes its topic and token from keys of their own, and an S1 is urgent
   expect(JSON.parse(service.requests[0].body)).toMatchObject({ priority: 5, title: "🚨 backup is red (S1)" });
 });
 
+test("ntfy's test message makes a sound, and good news does not", async () => {
+  const { service, bench } = await connected("ntfy");
+  await testSink(sinkSchema().parse(service.sink), "laptop");
+  bench.tell("repair.fixed", "sync_lock");
+  await bench.pass();
+  expect(service.requests.map(({ body }) => JSON.parse(body).priority)).toEqual([3, 2]);
+});
+
 test("a user and password in the address become basic authentication", async () => {
   const service = await alertService("ntfy");
   const url = service.sink.url.replace("//", "//me:p%40ss@");

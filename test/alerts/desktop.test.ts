@@ -17,13 +17,13 @@ function desktop(script?: string) {
 test("a burst is one notification, with log text as an argument", async () => {
   const { files, bench } = desktop(`printf '%s\\0' "$@" >> "$SHOWN"`);
   bench.see("first", "red", { reason: "$(echo expanded)" });
-  bench.see("second", "red");
+  bench.see("second", "red", { severity: "S1" });
   await bench.pass(MINUTE);
   const words = files.read("shown").split("\0").slice(0, -1);
   expect(words.filter((word) => word === "--")).toHaveLength(1);
   expect(words.slice(-3)).toEqual([
     "--",
-    "🚨 2 alerts on laptop",
+    "🚨 2 alerts on laptop: second, first",
     expect.stringContaining("$(echo expanded)"),
   ]);
 });

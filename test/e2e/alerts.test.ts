@@ -143,4 +143,7 @@ test("a dead owner's lock that is cleared reaches a chat as one 🔧", async () 
   await box.run("patrol");
   expect(chat.messages).toHaveLength(1);
   expect(chat.messages[0].match(/\p{Extended_Pictographic}/gu)).toEqual(["🔧"]);
+  expect(chat.messages[0]).toMatch(
+    /Was: .*no longer exists\nHad been red since .*\nNext: `tailmend repair show r1`/,
+  );
 });

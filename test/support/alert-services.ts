@@ -19,7 +19,8 @@ const SERVICES = {
   },
   discord: {
     path: `/api/webhooks/123456/${TOKEN}?thread_id=77`,
-    take({ json, url }) {
+    take({ json, url, headers }) {
+      demand(/^DiscordBot \(.+, .+\)/.test(headers["user-agent"]), "blocked for its user agent");
       demand(url.searchParams.get("wait") === "true", "wait=true is missing");
       demand(url.searchParams.get("thread_id") === "77", "thread_id was lost");
       demand(json.allowed_mentions?.parse?.length === 0, "mentions are allowed");
@@ -40,7 +41,7 @@ const SERVICES = {
     take({ json, body, url }) {
       demand(url.pathname === "/", "JSON goes to the root");
       demand(json.topic === TOKEN, "invalid topic");
-      demand(Buffer.byteLength(json.message) <= 4096 && Buffer.byteLength(body) <= 8192, "too large");
+      demand(Buffer.byteLength(body) <= 4096, "too large");
       demand([1, 2, 3, 4, 5].includes(json.priority), "invalid priority");
       return { shown: json.message, reply: "{}" };
     },

@@ -15,7 +15,7 @@ export function chatChannel(service: ChatService): Channel {
     merges: true,
     pace: SECOND,
     async send(letters, context): Promise<Attempt> {
-      const { message, items } = compose(mergeLetters(letters), service);
+      const { message, items } = compose(mergeLetters(letters), service, context.clock.now());
       return {
         covered: items.flatMap((item) => item.letters),
         outcome: await service.post(message, context),

@@ -1,13 +1,13 @@
 // Fits alerts into one message. Text is cut before it is escaped, so no cut can split an escape or a fence.
 import { oneLine, plural, shorten } from "../../model/text.ts";
-import type { Severity } from "../../model/verdict.ts";
+import { SEVERITIES, type Severity } from "../../model/verdict.ts";
 import type { Markup } from "./markup.ts";
 import type { Item } from "./merge.ts";
 import { type Note, noteOf } from "./wording.ts";
 
 export interface Layout {
   markup: Markup;
-  fits(text: string): boolean;
+  fits(message: Message): boolean;
 }
 
 export interface Message {
@@ -38,23 +38,35 @@ const DETAILS: Detail[] = [
 ];
 
 /** Gives up detail before it leaves anything for a second message. Returns the items that it holds. */
-export function compose(all: Item[], { markup, fits }: Layout): { message: Message; items: Item[] } {
+export function compose(
+  all: Item[],
+  { markup, fits }: Layout,
+  now: number,
+): { message: Message; items: Item[] } {
   const host = piece(all[0]?.alert.data.host ?? "", 60);
-  let notes = all.map(noteOf);
-  const write = (detail: Detail): string => messageText(notes, host, detail, markup);
+  let notes = all.map((item) => noteOf(item, now));
+  const write = (detail: Detail): Message => ({
+    title: title(notes, host),
+    text: messageText(notes, host, detail, markup),
+    urgency: notes.map((note) => note.urgency).sort()[0],
+  });
   const detail = DETAILS.find((each) => fits(write(each))) ?? LEAST;
   while (notes.length > 1 && !fits(write(detail))) notes = notes.slice(0, Math.floor(notes.length * 0.9));
-  const [urgency] = notes.map((note) => note.urgency).sort();
-  return {
-    message: { title: title(notes, host), text: write(detail), urgency },
-    items: all.slice(0, notes.length),
-  };
+  return { message: write(detail), items: all.slice(0, notes.length) };
 }
 
 function title(notes: Note[], host: string): string {
   const [only] = notes;
   if (only && notes.length === 1) return piece(`${only.icon} ${only.subject} ${only.news}`, 120);
-  return `${[...new Set(notes.map((note) => note.icon))].join("")} ${plural(notes.length, "alert")} on ${host}`;
+  // A lock screen may show no more than this, so the worst come first.
+  const worstFirst = notes.toSorted((one, other) => rank(one) - rank(other));
+  const icons = [...new Set(worstFirst.map((note) => note.icon))].join("");
+  const subjects = [...new Set(worstFirst.map((note) => note.subject))].join(", ");
+  return piece(`${icons} ${plural(notes.length, "alert")} on ${host}: ${subjects}`, 120);
+}
+
+function rank({ urgency }: Note): number {
+  return urgency ? SEVERITIES.indexOf(urgency) : SEVERITIES.length;
 }
 
 function messageText(notes: Note[], host: string, detail: Detail, markup: Markup): string {

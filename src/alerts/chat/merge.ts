@@ -1,5 +1,5 @@
 // What a person needs from alerts that waited together: how each check stands now, and what was repaired.
-import type { Alert } from "../../model/alert.ts";
+import type { Alert, AlertType } from "../../model/alert.ts";
 import type { Letter } from "../../store/outbox.ts";
 
 export interface Item {
@@ -7,6 +7,9 @@ export interface Item {
   /** Its own letter, and those that it makes needless. */
   letters: Letter[];
 }
+
+/** The outcomes of a repair that themselves say that the check is red. */
+const STILL_RED: AlertType[] = ["repair.improved", "repair.rolled_back", "repair.needs_decision"];
 
 /** In the order of the alerts that are left. */
 export function mergeLetters(letters: Letter[]): Item[] {
@@ -42,5 +45,6 @@ function outdates({ type }: Alert, earlier: Alert): boolean {
     return earlier.type !== "repair.fixed" && type === "repair.fixed";
   }
   if (type === "incident.resolved" || type === "repair.fixed") return true;
+  if (earlier.type === "incident.opened" && STILL_RED.includes(type)) return true;
   return type.startsWith("incident.") && earlier.type.startsWith("incident.");
 }

@@ -1,8 +1,9 @@
 // An alert in words. 🔧 is only for a verified fix, and 🚨 for what is still red.
 import type { Alert, AlertData } from "../../model/alert.ts";
-import { formatNumber } from "../../model/text.ts";
-import { formatDuration, formatTime } from "../../model/time.ts";
+import { formatNumber, plural } from "../../model/text.ts";
+import { formatDuration, formatTime, SECOND } from "../../model/time.ts";
 import type { Evidence, Severity } from "../../model/verdict.ts";
+import { formatZoned } from "../../schedulers/zone.ts";
 import type { Item } from "./merge.ts";
 
 /** Plain text, not yet made safe for any service. */
@@ -15,24 +16,33 @@ export interface Note {
   facts: string[];
   quotes: string[];
   next?: string;
-  /** Set when it needs a person. */
+  /** Set when it should make a sound. */
   urgency?: Severity;
 }
 
 const RED = "🚨";
 const UNKNOWN = "❓";
 
-export function noteOf({ alert, letters }: Item): Note {
+export function noteOf({ alert, letters }: Item, now: number): Note {
   const { data } = alert;
   const [icon, news] = headline(alert);
   const needsPerson = icon === RED || icon === UNKNOWN;
-  const untoldOpening = letters.findLast((letter) => letter.alert.type === "incident.opened")?.alert;
+  const untoldOpening = letters.findLast((letter) => letter.alert.type === "incident.opened")?.alert.data;
+  const isOver = alert.type === "incident.resolved" || alert.type === "repair.fixed";
+  const problem =
+    data.problem ?? (alert.type.startsWith("repair.") || isOver ? untoldOpening?.reason : undefined);
+  const evidence = data.evidence ?? (needsPerson ? untoldOpening?.evidence : undefined) ?? [];
   const facts = [
-    !needsPerson && untoldOpening && `Was: ${untoldOpening.data.reason}`,
-    data.cause && `Cause: ${data.cause}`,
+    problem && !data.reason.includes(problem) && `${isOver ? "Was" : "Problem"}: ${problem}`,
+    data.cause && !problem?.includes(data.cause) && `Cause: ${data.cause}`,
     change(data),
-    data.since && `Since ${formatTime(Date.parse(data.since))} (${lasted(alert)})`,
-    data.flapping && "It keeps coming back, so its end will be told once it stays away.",
+    // What is still red may have waited out a night or an outage.
+    data.since &&
+      (isOver
+        ? `Had been ${data.state ?? "red"} since ${span(data.since, Date.parse(alert.timestamp))}`
+        : `Since ${span(data.since, now)}`),
+    (data.flapping || (needsPerson && untoldOpening?.flapping)) &&
+      "It keeps coming back, so its end will be told once it stays away.",
   ];
   return {
     icon,
@@ -40,9 +50,9 @@ export function noteOf({ alert, letters }: Item): Note {
     news: needsPerson ? `${news} (${data.severity})` : news,
     reason: data.reason,
     facts: facts.filter((fact) => typeof fact === "string"),
-    quotes: data.digest ? digestLines(data.digest) : (data.evidence ?? []).map(evidenceLine),
+    quotes: data.digest ? digestLines(data.digest) : evidence.map(evidenceLine),
     next: data.next,
-    urgency: needsPerson ? data.severity : undefined,
+    urgency: needsPerson || alert.type === "sink.test" ? data.severity : undefined,
   };
 }
 
@@ -78,21 +88,32 @@ function headline({ type, data }: Alert): [icon: string, news: string] {
   }
 }
 
-function change({ before, value, limit }: AlertData): string | undefined {
+function change({ kind, before, value, limit }: AlertData): string | undefined {
   if (before === undefined || value === undefined || before === value) return undefined;
-  const bound = limit === undefined ? "" : ` (limit ${formatNumber(limit)})`;
-  return `Before and after: ${formatNumber(before)} → ${formatNumber(value)}${bound}`;
+  // A fresh check measures an age, in seconds.
+  const show = kind === "fresh" ? (age: number): string => formatDuration(age * SECOND) : formatNumber;
+  const bound = limit === undefined ? "" : ` (limit ${show(limit)})`;
+  return `Before and after: ${show(before)} → ${show(value)}${bound}`;
 }
 
-function lasted({ timestamp, data }: Alert): string {
-  const duration = Date.parse(timestamp) - Date.parse(data.since ?? timestamp);
-  return duration < 1000 ? "just begun" : formatDuration(duration);
+/** With its zone, since the reader's phone may be in another. */
+function span(since: string, until: number): string {
+  const start = Date.parse(since);
+  return `${formatZoned(start)}${until - start < SECOND ? "" : ` (${formatDuration(until - start)})`}`;
 }
 
-function evidenceLine({ text, path, line, count = 1 }: Evidence): string {
+function evidenceLine({ text, path, line, bytes, last, count = 1 }: Evidence): string {
   const file = path?.split(/[/\\]/).at(-1);
   const place = file && (line === undefined ? file : `${file}:${line}`);
-  return [count > 1 && `${formatNumber(count)}×`, place, text].filter(Boolean).join(" ");
+  return [
+    last && `[${formatTime(Date.parse(last))}]`,
+    count > 1 && `${formatNumber(count)}×`,
+    place,
+    bytes !== undefined && `(${plural(bytes, "byte")})`,
+    text,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function digestLines(digest: NonNullable<AlertData["digest"]>): string[] {

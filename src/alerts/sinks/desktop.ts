@@ -56,7 +56,7 @@ export function desktopChannel(): Channel {
   return chatChannel({
     address: "",
     markup: PLAIN,
-    fits: (text) => text.length <= TEXT_LIMIT,
+    fits: ({ text }) => text.length <= TEXT_LIMIT,
     async post(message, context) {
       const { runCommand } = await import("../../process/run.ts");
       const { run, env } = notifier(process.platform, message);

@@ -10,6 +10,8 @@ export const discordSchema = section({ kind: z.literal("discord"), url: secretUr
 
 const CONTENT_LIMIT = 2000;
 const SUPPRESS_LINK_PREVIEWS = 1 << 2;
+/** Discord may block a client that does not name itself in this form. */
+const HEADERS = { "user-agent": "DiscordBot (tailmend, 1)" };
 
 /** An underscore inside a word is not Markdown, and names are full of them. */
 const MARKDOWN = /[\\*~|[<]|(?<![a-z\d])_|_(?![a-z\d])|^[#>-]/gi;
@@ -21,14 +23,14 @@ export function discordChannel(sink: z.output<typeof discordSchema>): Channel {
   return chatChannel({
     address: sink.url.reveal(),
     markup: fencedMarkup({ prose: (text) => text.replace(MARKDOWN, "\\$&"), code: (text) => text }),
-    fits: (text) => text.length <= CONTENT_LIMIT,
+    fits: ({ text }) => text.length <= CONTENT_LIMIT,
     async post({ text }, { clock, signal }) {
       const body = JSON.stringify({
         content: text,
         allowed_mentions: { parse: [] },
         flags: SUPPRESS_LINK_PREVIEWS,
       });
-      const reply = await call({ url, body, signal });
+      const reply = await call({ url, body, headers: HEADERS, signal });
       const outcome = outcomeOf(reply, clock.now(), [404]);
       if (outcome.result !== "failed") return outcome;
       const seconds = /"retry_after":\s*([\d.]+)/.exec(reply.text)?.[1];

@@ -4,6 +4,7 @@ import type { Secret } from "../../model/secret.ts";
 import type { Severity } from "../../model/verdict.ts";
 import type { Channel } from "../channel.ts";
 import { chatChannel } from "../chat/channel.ts";
+import type { Message } from "../chat/compose.ts";
 import { PLAIN } from "../chat/markup.ts";
 import { call, outcomeOf } from "../http.ts";
 import { sinkSettings } from "../settings.ts";
@@ -22,21 +23,24 @@ export const ntfySchema = section({
   when: ({ issues }) => issues.length === 0,
 });
 
-const MESSAGE_BYTES = 4096;
+/** The limit of a message. Older servers hold the whole request to it. */
+const REQUEST_BYTES = 4096;
 const PRIORITIES: Record<Severity, number> = { S1: 5, S2: 4, S3: 3 };
 const SILENT_PRIORITY = 2;
 
 export function ntfyChannel(sink: z.output<typeof ntfySchema>): Channel {
   const { root, topic } = locate(sink);
   const headers = sink.token && { authorization: `Bearer ${sink.token.reveal()}` };
+  const request = ({ title, text, urgency }: Message): string => {
+    const priority = urgency ? PRIORITIES[urgency] : SILENT_PRIORITY;
+    return JSON.stringify({ topic, title, message: text, priority, tags: ["tailmend"] });
+  };
   return chatChannel({
     address: `${root.href} ${topic}`,
     markup: PLAIN,
-    // Measured as JSON, since ntfy limits the whole request as well.
-    fits: (text) => Buffer.byteLength(JSON.stringify(text)) <= MESSAGE_BYTES,
-    async post({ title, text, urgency }, { clock, signal }) {
-      const priority = urgency ? PRIORITIES[urgency] : SILENT_PRIORITY;
-      const body = JSON.stringify({ topic, title, message: text, priority, tags: ["tailmend"] });
+    fits: (message) => Buffer.byteLength(request(message)) < REQUEST_BYTES,
+    async post(message, { clock, signal }) {
+      const body = request(message);
       const secrets = [sink.url, sink.topic, sink.token];
       return outcomeOf(await call({ url: root, body, headers, secrets, signal }), clock.now());
     },

@@ -16,7 +16,7 @@ export function slackChannel({ url }: z.output<typeof slackSchema>): Channel {
     address: url.reveal(),
     // Slack reads <!channel> and links inside code too.
     markup: fencedMarkup({ prose: escapeEntities, code: escapeEntities }),
-    fits: (text) => text.length <= TEXT_LIMIT,
+    fits: ({ text }) => text.length <= TEXT_LIMIT,
     async post({ text }, { clock, signal }) {
       const body = JSON.stringify({ text, unfurl_links: false, unfurl_media: false });
       const reply = await call({ url: new URL(url.reveal()), body, signal });
