@@ -29,7 +29,7 @@ const SHOWN_LENGTH = 80;
 
 /** Throws with the cause, and never quotes the file. A missing file keeps its error code. */
 export function readDataFile(path: string): DataFile {
-  const text = readTextFile(path);
+  const text = readTextFile(path).replace(/\r(?!\n)/g, "\n");
   if (text.trim() === "") throw new Error(`${path} is empty; it may be half written`);
   const isJson = /\.json$/i.test(path) || (!/\.ya?ml$/i.test(path) && /^\s*[{[]/.test(text));
   if (isJson) return { path, format: "json", text, data: parseJson(path, text) };

@@ -59,20 +59,22 @@ export function timestampOf(value: string): number | undefined {
   return wall === undefined ? undefined : readTime(utc ? `${wall}Z` : wall);
 }
 
-const UNITS: Record<string, number> = {
-  us: 0.001,
-  ms: 1,
-  s: SECOND,
-  min: MINUTE,
-  h: HOUR,
-  d: DAY,
-  w: 7 * DAY,
-  month: 30.4375 * DAY,
-  y: 365.25 * DAY,
-};
+const UNITS = new Map(
+  Object.entries({
+    us: 0.001,
+    ms: 1,
+    s: SECOND,
+    min: MINUTE,
+    h: HOUR,
+    d: DAY,
+    w: 7 * DAY,
+    month: 30.4375 * DAY,
+    y: 365.25 * DAY,
+  }),
+);
 
 /** `1h 30min`. */
 export function timespanOf(value: string): number {
   const parts = [...value.matchAll(/(\d+(?:\.\d+)?)([a-z]+)/g)];
-  return parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNITS[unit] ?? 0), 0);
+  return parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNITS.get(unit) ?? 0), 0);
 }

@@ -75,3 +75,7 @@ test.each([
 ])("the near-JSON %j is unknown, with its cause", async (content, cause) => {
   expect((await look(content, { min: 1 })).reason).toContain(cause);
 });
+
+test("YAML whose lines end in CR alone is read", async () => {
+  expect((await look("b: 1\ra: 2\r", { min: 2 }, "state.yaml")).state).toBe("ok");
+});

@@ -35,7 +35,11 @@ export function yamlFault(_: Script, text: string): Fault | undefined {
   const add = (message: string, offset = 0): void => {
     faults.push({ message, line: lineCounter.linePos(offset).line });
   };
-  for (const document of parseAllDocuments(text, { lineCounter, prettyErrors: false, merge: true })) {
+  for (const document of parseAllDocuments(text.replace(/\r(?!\n)/g, "\n"), {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+  })) {
     for (const { message, pos } of document.errors) add(message, pos[0]);
     const anchors = new Set<string | undefined>();
     visit(document, {

@@ -8,8 +8,6 @@ const UNSEEN: [first: string, pattern: RegExp, replacement: string][] = [
   // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with one
   ["\x1b", /\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)/g, ""],
   ["\r", /\r(?![^\r\n])/g, ""],
-  // A progress bar returns the carriage in mid-line, and what follows is a word of its own.
-  ["\r", /\r/g, " "],
 ];
 
 /** A block's lines as they would be seen. Their number does not change. */

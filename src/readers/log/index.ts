@@ -90,6 +90,19 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
     state.open = { trace: beginTrace(printedText(line, stamp), stamp !== undefined), error };
   }
 
+  /** A progress bar returns the carriage in mid-line, and each part is a message. The last error stands for all. */
+  function lastErrorPart(line: string): string | undefined {
+    return line
+      .split("\r")
+      .map((part) => part.slice(0, LONGEST_LINE))
+      .findLast((part) => judge.isError(part) && !judge.isIgnored(part));
+  }
+
+  function ownTime(part: string): RecordTime | undefined {
+    const stamp = findStamp(part);
+    return stamp && readStamp(stamp.text);
+  }
+
   function lines(block: LineBlock): number {
     begin(block.offset);
     const text = decode(block);
@@ -98,6 +111,7 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
     const timeAt = (end: number): RecordTime => dateAt(end) ?? { at: mtime, doubt: null };
     const nextCandidate = judge.candidateFinder(text);
     const garbled = findGarbled(text);
+    const hasReturns = text.includes("\r");
     let candidate = -1;
     let index = 0;
     for (let from = 0, end = 0; from < text.length; from = end + 1, index++) {
@@ -107,12 +121,15 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
       if (candidate < from) candidate = nextCandidate(from);
       if (candidate > end && !state.open) continue;
       const line = text.slice(from, Math.min(end, from + LONGEST_LINE));
-      if (extend(line) || !judge.isError(line)) continue;
-      openError(line, () => ({
+      if (extend(line)) continue;
+      const redrawn = hasReturns && line.includes("\r");
+      const error = redrawn ? lastErrorPart(text.slice(from, end)) : judge.isError(line) ? line : undefined;
+      if (error === undefined) continue;
+      openError(error, () => ({
         offset: offsetOf(index),
         line: block.line + index,
         written: mtime,
-        ...timeAt(end),
+        ...((redrawn && ownTime(error)) || timeAt(end)),
       }));
     }
     const filled = text.trimEnd();

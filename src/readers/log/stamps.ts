@@ -28,7 +28,7 @@ const OPENING = new RegExp(
   `^\\[?((?:1\\d{9}(?:\\d{3}){0,3}(?:\\.\\d{1,9})?|20\\d{6}[T_ -]?\\d{6}Z?|${YEAR_FIRST})(?![\\w:/-])|[IWEF]\\d{4} \\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?)`,
 );
 const LOGFMT_FIELD = /=(?<=(?:^|\s)(?:time|timestamp|ts|t)=)(?:"([^"]{8,40})"|(\d\S{8,40}))/;
-const JSON_FIELD = new RegExp(`"(?:${TIME_KEYS.join("|")})" ?:`);
+const JSON_FIELD = new RegExp(`"(?:${TIME_KEYS.join("|")})" ?:(?: ?"([^"]{8,40})"| ?([\\d.]{9,24})[,}])?`);
 /** Rules out most undated lines quickly. */
 const HAS_CLOCK = /\d[:時]\d/;
 /** How far into a line a stamp may reach. */
@@ -41,8 +41,10 @@ const RUN_MARK =
 
 export function findStamp(line: string): Stamp | undefined {
   if (line.startsWith("{")) {
-    const record = JSON_FIELD.test(line) ? parseJsonLine(line) : undefined;
-    const text = record && scalarField(record, TIME_KEYS);
+    const field = JSON_FIELD.exec(line);
+    const record = field && parseJsonLine(line);
+    // A line that was cut short still has its time.
+    const text = record ? scalarField(record, TIME_KEYS) : (field?.[1] ?? field?.[2]);
     return text === undefined ? undefined : { text, start: 0, end: 0 };
   }
   const header = line.slice(0, HEADER);

@@ -110,14 +110,41 @@ describe("bytes", () => {
     expect(errorsIn("copying\rcopied\rERROR disk full\n")).toHaveLength(1);
   });
 
+  test("of a line that was redrawn, the last error counts, by its own level and time", () => {
+    const parts = [
+      "2026-07-10 08:00Z INFO 10%",
+      "2026-07-10 08:01Z ERROR old",
+      "2026-07-11 09:00Z ERROR new",
+      "INFO end",
+    ];
+    expect(errorsIn(`${parts.join("\r")}\r`)).toMatchObject([
+      { text: "ERROR new", at: Date.UTC(2026, 6, 11, 9) },
+    ]);
+  });
+
+  test("a JSON line that was cut short keeps its time", () => {
+    const cut = '{"level":"error","time":"2026-07-01T08:00:00Z","msg":"the rest is lo\n';
+    expect(errorsIn(cut)).toMatchObject([{ at: Date.UTC(2026, 6, 1, 8) }]);
+  });
+
   // At this size a quadratic pattern would run for many minutes.
-  test.each([" ", "1", "[", "a", "error ", "0 errors ", "\x1b]", "エラー", "2026-07-12 ", '{"a":', "\n"])(
-    "half a megabyte of %j is read to its end",
-    (piece) => {
-      const flood = piece.repeat(500_000 / piece.length);
-      expect(errorsIn(`ERROR x\n${flood}\n${flood}error\n\nFATAL last\n`).at(-1).text).toBe("FATAL last");
-    },
-  );
+  test.each([
+    " ",
+    "1",
+    "[",
+    "a",
+    "error ",
+    "0 errors ",
+    "\x1b]",
+    "エラー",
+    "2026-07-12 ",
+    '{"a":',
+    "\n",
+    "a\r",
+  ])("half a megabyte of %j is read to its end", (piece) => {
+    const flood = piece.repeat(500_000 / piece.length);
+    expect(errorsIn(`ERROR x\n${flood}\n${flood}error\n\nFATAL last\n`).at(-1).text).toBe("FATAL last");
+  });
 });
 
 describe("dating", () => {
