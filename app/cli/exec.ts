@@ -2,12 +2,12 @@
 import { fork } from "node:child_process";
 import { EXIT, messageOf, UserError } from "../../src/model/errors.ts";
 import { SECOND } from "../../src/model/time.ts";
-import type { RecorderMessage, RecorderReply } from "./exec/messages.ts";
+import type { RecorderMessage, RecorderReply, Stage } from "./exec/messages.ts";
 import { runJob } from "./exec/run-job.ts";
 import type { CommonOptions } from "./options.ts";
 
 /** How long the exit waits for a recorder that is ready, and for one that is still loading. */
-const PATIENCE = { ready: 2 * SECOND, loading: 15 * SECOND };
+const PATIENCE: Record<Stage, number> = { ready: 2 * SECOND, loading: 15 * SECOND };
 
 /** Returns the job's own exit code. */
 export async function exec(
@@ -40,15 +40,26 @@ function startRecorder(): { send(message: RecorderMessage): void; leave(): Promi
       serialization: "advanced",
       detached: true,
     });
-    const ready = new Promise((resolve) => recorder.once("message", resolve));
     const gone = new Promise((resolve) => recorder.once("disconnect", resolve).on("error", resolve));
-    const after = (delay: number): Promise<void> =>
-      new Promise((resolve) => setTimeout(resolve, delay).unref());
-    recorder.on("message", (reply: RecorderReply) => reply.type === "warning" && warn(reply.text));
+    let stage: Stage = "loading";
+    recorder.on("message", (reply: RecorderReply) => {
+      if (reply.type === "warning") warn(reply.text);
+      else stage = reply.type;
+    });
+    const stalled = (): Promise<void> =>
+      new Promise((resolve) => {
+        let timer: NodeJS.Timeout | undefined;
+        const wait = (): void => {
+          clearTimeout(timer);
+          timer = setTimeout(resolve, PATIENCE[stage]).unref();
+        };
+        recorder.on("message", wait);
+        wait();
+      });
     return {
       send: (message) => void recorder.send?.(message, () => {}),
       leave: async () => {
-        await Promise.race([gone, ready.then(() => after(PATIENCE.ready)), after(PATIENCE.loading)]);
+        await Promise.race([gone, stalled()]);
         recorder.channel?.unref();
         recorder.unref();
       },

@@ -5,11 +5,15 @@ import type { EndMessage, RecorderMessage, RecorderReply, StartMessage } from ".
 
 const KILLED = "ended without a result: tailmend exec was killed";
 
+let endedSilently = false;
 const ending = new Promise<EndMessage>((resolve) => {
   process.on("message", (message: RecorderMessage) => {
     if (message.type === "start")
       void record(message).finally(() => process.connected && process.disconnect());
-    else resolve(message);
+    else {
+      endedSilently = message.output.length === 0;
+      resolve(message);
+    }
   });
   process.once("disconnect", () =>
     resolve({ type: "end", at: Date.now(), ok: false, summary: KILLED, output: new Uint8Array() }),
@@ -26,10 +30,13 @@ function reply(message: RecorderReply): Promise<unknown> {
 async function record(start: StartMessage): Promise<void> {
   try {
     // Loaded here, so that even a broken installation ends in a warning.
-    const { configurationProblem, recordRun } = await import("./run-record.ts");
-    const problem = configurationProblem(start);
-    await reply({ type: "ready" });
-    await recordRun(start, ending);
+    const { recordRun } = await import("./run-record.ts");
+    const problem = await recordRun({
+      start,
+      ending,
+      endedSilently: () => endedSilently,
+      onStage: (type) => reply({ type }),
+    });
     if (problem) await reply({ type: "warning", text: oneLine(problem) });
   } catch (error) {
     // Said only once the job is over, so as not to break into its output.

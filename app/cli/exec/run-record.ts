@@ -1,35 +1,66 @@
 import { randomUUID } from "node:crypto";
 import { homedir, hostname } from "node:os";
-import { outputTail } from "../../../src/checks/job/output-tail.ts";
-import { loadConfig } from "../../../src/config/load.ts";
+import { storedCheck } from "../../../src/store/checks.ts";
 import { recordRunEnd, recordRunStart } from "../../../src/store/job-runs.ts";
-import { openStore } from "../../../src/store/store.ts";
+import { openStore, type Store } from "../../../src/store/store.ts";
 import { configLocation, stateLocation } from "../options.ts";
-import type { EndMessage, StartMessage } from "./messages.ts";
+import type { EndMessage, Stage, StartMessage } from "./messages.ts";
 
-/** Why nobody would judge this run. Loading also makes the configuration's secrets known to `redact`. */
-export function configurationProblem({ check, options }: StartMessage): string | undefined {
-  try {
-    const { checks, path } = loadConfig(configLocation(options), { home: homedir(), env: process.env });
-    if (checks.some(({ name, kind }) => name === check && kind === "job")) return undefined;
-    return `the run was recorded, but ${path} has no job check named "${check}" to judge it`;
-  } catch {
-    // Under cron it may only lack a variable. The service and `doctor` say what is wrong with it.
-    return undefined;
-  }
+export interface Recording {
+  start: StartMessage;
+  ending: Promise<EndMessage>;
+  /** Whether the job is already over, and printed nothing. */
+  endedSilently(): boolean;
+  onStage(stage: Stage): Promise<unknown>;
 }
 
-export async function recordRun(
-  { check, at, options }: StartMessage,
-  ending: Promise<EndMessage>,
-): Promise<void> {
+/** Returns why nobody would judge this run, if that is so. */
+export async function recordRun({
+  start,
+  ending,
+  endedSilently,
+  onStage,
+}: Recording): Promise<string | undefined> {
+  const { check, at, options } = start;
+  await onStage("ready");
   const store = openStore(stateLocation(options).store);
   try {
+    await onStage("loading");
+    // The configuration costs more than all the rest, and is needed only for its secrets and its checks' names.
+    const reading = endedSilently() && isKnownJob(store, check) ? undefined : await readConfiguration(start);
+    await onStage("ready");
     const runId = randomUUID();
     recordRunStart(store, { check, runId, at }, { host: hostname(), pid: process.pid });
     const end = await ending;
-    recordRunEnd(store, { ...end, check, runId, output: outputTail(end.output) });
+    recordRunEnd(store, { ...end, check, runId, output: reading?.outputTail(end.output) ?? "" });
+    return reading?.problem;
   } finally {
     store.close();
+  }
+}
+
+function isKnownJob(store: Store, check: string): boolean {
+  return storedCheck(store, check)?.verdict?.kind === "job";
+}
+
+/** Loading it makes its secrets known to `outputTail`. */
+async function readConfiguration({
+  check,
+  options,
+}: StartMessage): Promise<{ outputTail(output: Uint8Array): string; problem?: string }> {
+  const [{ outputTail }, { loadConfig }] = await Promise.all([
+    import("../../../src/checks/job/output-tail.ts"),
+    import("../../../src/config/load.ts"),
+  ]);
+  try {
+    const { checks, path } = loadConfig(configLocation(options), { home: homedir(), env: process.env });
+    if (checks.some(({ name, kind }) => name === check && kind === "job")) return { outputTail };
+    return {
+      outputTail,
+      problem: `the run was recorded, but ${path} has no job check named "${check}" to judge it`,
+    };
+  } catch {
+    // Under cron it may only lack a variable. The service and `doctor` say what is wrong with it.
+    return { outputTail };
   }
 }
