@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { sinkLabel } from "../../src/alerts/registry.ts";
 import type { Config } from "../../src/config/config.ts";
 import { type ConfigLocation, loadConfig } from "../../src/config/load.ts";
 import { EXIT, type ExitCode } from "../../src/model/errors.ts";
@@ -10,8 +9,8 @@ import { type Diagnosis, failure } from "../setup/doctor/diagnosis.ts";
 import { diagnosePaths } from "../setup/doctor/paths.ts";
 import { diagnosePrograms } from "../setup/doctor/programs.ts";
 import { diagnoseRegistration } from "../setup/doctor/registration.ts";
+import { diagnoseSinks } from "../setup/doctor/sinks.ts";
 import { diagnoseStore } from "../setup/doctor/store.ts";
-import { NO_SINK } from "../setup/install.ts";
 import { currentLaunch } from "../setup/launch.ts";
 import { managerNamed } from "../setup/managers/registry.ts";
 import { type CommonOptions, configLocation } from "./options.ts";
@@ -33,7 +32,7 @@ export async function doctor(options: CommonOptions): Promise<ExitCode> {
       ? [...diagnosePaths(config), ...diagnosePrograms(config, process.env), await diagnoseQueue(config)]
       : []),
     ...diagnoseStore(launch.state),
-    ...(config ? [diagnoseSinks(config), ...(await diagnoseClaude(config))] : []),
+    ...(config ? [diagnoseSinks(config, process.env), ...(await diagnoseClaude(config))] : []),
     ...(await diagnoseRegistration(managerNamed(), launch, config && location)),
   ];
   const ok = diagnoses.every(({ state }) => state !== "fail");
@@ -68,13 +67,6 @@ async function diagnoseQueue(config: Config): Promise<Diagnosis> {
   } catch (error) {
     return failure(subject, error, remedy);
   }
-}
-
-function diagnoseSinks(config: Config): Diagnosis {
-  const sinks = config.sinks.map(({ sink }) => sink);
-  if (sinks.length === 0) return { subject: "alerts", state: "warn", ...NO_SINK };
-  const labels = sinks.map((sink) => sinkLabel(sink, sinks)).join(", ");
-  return { subject: "alerts", state: "ok", detail: `${labels}; \`tailmend alerts test\` tries them` };
 }
 
 async function printDiagnoses(diagnoses: Diagnosis[]): Promise<void> {

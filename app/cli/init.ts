@@ -10,7 +10,7 @@ import { type Answers, askQuestions } from "../setup/init/dialogue.ts";
 import { execPrefix } from "../setup/init/exec-line.ts";
 import { type Plan, planChecks } from "../setup/init/plan.ts";
 import { currentLaunch } from "../setup/launch.ts";
-import { type CommonOptions, configLocation } from "./options.ts";
+import { type CommonOptions, configLocation, stateLocation } from "./options.ts";
 import { print, printAside, printJson } from "./output/print.ts";
 import { printTable } from "./output/table.ts";
 
@@ -100,7 +100,7 @@ async function printFound({ jobs, leftOut }: Plan): Promise<void> {
   print();
 }
 
-function printNextSteps(path: string, { jobs }: Plan, { sink }: Answers, { config }: InitOptions): void {
+function printNextSteps(path: string, { jobs }: Plan, { sink }: Answers, options: InitOptions): void {
   print(`Wrote ${path}. No job was changed.`);
   const pastes = jobs.filter(({ paste }) => paste);
   if (pastes.length > 0) {
@@ -114,9 +114,14 @@ function printNextSteps(path: string, { jobs }: Plan, { sink }: Answers, { confi
       print(`  ${paste}`);
     }
   }
-  const flag = config ? ` --config ${shellWord(path)}` : "";
+  const flags = [
+    options.config && ` --config ${shellWord(path)}`,
+    options.state && ` --state ${shellWord(stateLocation(options).dir)}`,
+  ]
+    .filter(Boolean)
+    .join("");
   print("\nNext:");
   if (!sink) print("  add a sink under `alerts:` in that file, or nothing will reach you");
-  print(`  tailmend patrol --report-only${flag}`);
-  print(`  tailmend service install${flag}`);
+  print(`  tailmend patrol --report-only${flags}`);
+  print(`  tailmend service install${flags}`);
 }

@@ -1,5 +1,5 @@
 // Registers the service, after making sure that it would start.
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import type { Config } from "../../src/config/config.ts";
@@ -54,12 +54,27 @@ export async function installService(
     );
   }
   makePrivateFolder(launch.state.logs);
+  await register(manager, definition);
+  return [...(config.sinks.length === 0 ? [NO_SINK] : []), ...((await manager.caveats?.()) ?? [])];
+}
+
+/** A first install that fails leaves nothing behind, since the file is what says that it is installed. */
+async function register(manager: Manager, definition: string): Promise<void> {
+  const isFirst = !existsSync(manager.file);
   mkdirSync(dirname(manager.file), { recursive: true });
   writeFileSync(manager.file, definition);
   // launchd ignores a file that others may write.
   chmodSync(manager.file, 0o644);
-  await manager.register();
-  return [...(config.sinks.length === 0 ? [NO_SINK] : []), ...((await manager.caveats?.()) ?? [])];
+  try {
+    await manager.register();
+  } catch (error) {
+    if (isFirst) {
+      // A manager that cannot be reached has nothing to undo, and the first error is the one to tell.
+      await Promise.allSettled([manager.unregister()]);
+      rmSync(manager.file);
+    }
+    throw error;
+  }
 }
 
 /** For a configuration that loads in this shell: the service has none of the shell's variables. */

@@ -22,8 +22,9 @@ test("what init writes raises no alarm, and its cron line reports to its check",
   box.printing("crontab", "30 2 * * * cd ~ && ./job.sh 'a b' >> job.log 2>&1\n");
   box.agent("me.report", { StartInterval: 3600, StandardOutPath: box.path("report.log") });
   box.launchctl("-\t0\tme.report");
-  const { stdout, exitCode } = await box.run("init");
+  const { stdout, exitCode } = await box.run("init", "--state", "state");
   expect(exitCode).toBe(0);
+  expect(stdout).toContain(`tailmend service install --state ${box.path("state")}`);
   const schema = /\$schema=\.\/(\S+)/.exec(box.read("new/config.yaml"))[1];
   expect(JSON.parse(box.read(`new/${schema}`)).properties).toHaveProperty("checks");
   expect((await box.run("patrol", "--at", isoTime(Date.now() + 9 * DAY))).exitCode).toBe(0);

@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import { diagnoseClaude } from "../../app/setup/doctor/claude.ts";
 import { diagnosePaths } from "../../app/setup/doctor/paths.ts";
 import { diagnosePrograms } from "../../app/setup/doctor/programs.ts";
+import { diagnoseSinks } from "../../app/setup/doctor/sinks.ts";
 import { diagnoseStore } from "../../app/setup/doctor/store.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { statePaths } from "../../src/model/state-paths.ts";
@@ -73,4 +74,16 @@ test("a missing program is named, in a check or in its repair", () => {
     "there is no program nmp on PATH",
     `there is no program ${files.path("restart.sh")}`,
   ]);
+});
+
+test("a desktop sink fails until its notifier is on PATH", () => {
+  const files = scratch();
+  const config = configured(files, { alerts: [{ kind: "desktop" }] });
+  const env = { PATH: files.path("bin") };
+  expect(diagnoseSinks(config, env)).toMatchObject({
+    state: "fail",
+    detail: expect.stringContaining("PATH"),
+  });
+  for (const name of ["notify-send", "osascript"]) files.write(`bin/${name}`, "", 0o755);
+  expect(diagnoseSinks(config, env).state).toBe("ok");
 });

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { diagnosePaths } from "../../app/setup/doctor/paths.ts";
 import { configText } from "../../app/setup/init/config-text.ts";
 import { planChecks } from "../../app/setup/init/plan.ts";
 import { loadConfig } from "../../src/config/load.ts";
@@ -23,6 +24,7 @@ function account() {
     );
     return {
       ...plan,
+      config,
       text,
       checks,
       leftOut: Object.fromEntries(plan.leftOut.map(({ id, why }) => [id, why])),
@@ -163,23 +165,27 @@ test("a cron line that cannot be read is left out with the cause", async () => {
   expect((await setUp()).leftOut).toEqual({ "crontab line 1": expect.stringContaining("minute") });
 });
 
-test.skipIf(!hasSharedData)("real scheduler files give a configuration that loads", async () => {
-  const { write, printing, setUp } = account();
-  const filesIn = (folder: string) => {
-    const root = join(SHARED_DATA, "schedulers", folder);
-    return readdirSync(root).map((name) => [name, readFileSync(join(root, name))]);
-  };
-  for (const [name, content] of [...filesIn("launchd"), ...filesIn("plist")])
-    write(`home/Library/LaunchAgents/${name}`, content);
-  for (const [name, content] of filesIn("systemd")) write(`home/.config/systemd/user/${name}`, content);
-  printing("powershell.exe", filesIn("windows")[0][1]);
-  printing(
-    "crontab",
-    filesIn("cron")
-      .map(([, content]) => content)
-      .join("\n"),
-  );
-  const { checks, jobs } = await setUp();
-  expect(checks["restic-backup"].launchd).toBe("com.github.erikw.restic-backup");
-  expect(jobs.filter(({ job }) => job.scheduler === "cron")).toHaveLength(21);
-});
+test.skipIf(!hasSharedData)(
+  "real scheduler files give a configuration in which doctor finds no failure",
+  async () => {
+    const { write, printing, setUp } = account();
+    const filesIn = (folder: string) => {
+      const root = join(SHARED_DATA, "schedulers", folder);
+      return readdirSync(root).map((name) => [name, readFileSync(join(root, name))]);
+    };
+    for (const [name, content] of [...filesIn("launchd"), ...filesIn("plist")])
+      write(`home/Library/LaunchAgents/${name}`, content);
+    for (const [name, content] of filesIn("systemd")) write(`home/.config/systemd/user/${name}`, content);
+    printing("powershell.exe", filesIn("windows")[0][1]);
+    printing(
+      "crontab",
+      filesIn("cron")
+        .map(([, content]) => content)
+        .join("\n"),
+    );
+    const { checks, jobs, config } = await setUp();
+    expect(diagnosePaths(config).filter(({ state }) => state === "fail")).toEqual([]);
+    expect(checks["restic-backup"].launchd).toBe("com.github.erikw.restic-backup");
+    expect(jobs.filter(({ job }) => job.scheduler === "cron")).toHaveLength(21);
+  },
+);

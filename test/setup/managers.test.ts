@@ -200,11 +200,20 @@ describe("install", () => {
     await expect(install()).resolves.toBeDefined();
   });
 
-  test("a manager's refusal is passed on in its own words", async () => {
-    const { install, files } = setUp(systemd);
+  test("a manager's refusal is passed on in its own words, and leaves nothing installed", async () => {
+    const { install, files, manager } = setUp(systemd);
     files.write("home/no-bus", "");
     await expect(install()).rejects.toThrow(
       "systemctl --user daemon-reload exited 1: Failed to connect to bus",
     );
+    expect(existsSync(manager.file)).toBe(false);
+  });
+
+  test("a second install that is refused keeps the first", async () => {
+    const { install, files, manager, calls } = setUp(systemd);
+    await install();
+    files.write("home/no-bus", "");
+    await expect(install()).rejects.toThrow("Failed to connect to bus");
+    expect([existsSync(manager.file), calls().join().includes("disable")]).toEqual([true, false]);
   });
 });
