@@ -35,7 +35,7 @@ export function status(options: StatusOptions): Promise<ExitCode> {
   });
 }
 
-function statusLine({ checks, repairs, service, outbox }: StatusReport): string {
+export function statusLine({ checks, repairs, service, outbox }: StatusReport): string {
   const red = checks.filter(({ state }) => state === "red").map(({ name }) => name);
   const counted = (count: number, what: string): string | false => count > 0 && `${count} ${what}`;
   const parts = [
@@ -46,8 +46,9 @@ function statusLine({ checks, repairs, service, outbox }: StatusReport): string 
       outbox.reduce((sum, sink) => sum + sink.undeliverable, 0),
       "undelivered",
     ),
+    outbox.some(({ waiting, lastError }) => waiting > 0 && lastError) && "alerts failing",
   ].filter(Boolean);
-  if (parts.length === 0) parts.push(checks.length === 0 ? "no verdicts" : "all ok");
+  if (parts.length === 0) parts.push(checks.some(({ state }) => state === "ok") ? "all ok" : "no verdicts");
   if (!service.running) parts.push("service down");
   else if (service.problems.length > 0) parts.push("service in trouble");
   return `tailmend: ${parts.join(", ")}`;
