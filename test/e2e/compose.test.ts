@@ -35,13 +35,17 @@ test.skipIf(lacks("docker-compose"))(
 );
 
 test.skipIf(lacks("redis-server"))(
-  "Compose's three commands turn healthy and deliver an alert as plain processes",
+  "Compose's three commands turn healthy and deliver an alert as plain processes, with a heartbeat only once all work",
   async () => {
-    const hook = await receiver();
+    const [hook, monitor] = [await receiver(), await receiver()];
     const box = await machine({
       claude: false,
       listen: false,
-      checks: { errors: { kind: "log", path: "app.log" } },
+      heartbeat: monitor.url,
+      checks: {
+        errors: { kind: "log", path: "app.log" },
+        report: { kind: "fresh", path: "report.csv", max_age: "1d" },
+      },
       alerts: [{ kind: "webhook", url: hook.url }],
     });
     box.write("app.log", "");
@@ -69,8 +73,12 @@ test.skipIf(lacks("redis-server"))(
     await until(
       async () => (await execa(redis.healthcheck.test[1], ["-p", redisPort, "ping"])).stdout === "PONG",
     );
+    box.launch(local(workers.command).slice(1));
+    // An alert has gone out, so the workers are at work, with no watcher beside them.
+    await hook.first("incident.opened", "report");
+    expect([await health.workers(), monitor.requests]).toEqual([1, 0]);
     const watching = box.launch(local(watcher.command).slice(1));
-    await box.start(local(workers.command).slice(1));
+    await until(() => monitor.requests === 1);
     await until(async () => (await health.watcher()) === 0 && (await health.workers()) === 0);
 
     box.append("app.log", `${new Date().toISOString()} ERROR fetch failed\n`);
