@@ -9,13 +9,15 @@ import { type FoundFile, problemAt } from "./find-files.ts";
 import { inodeOf, mtimeOf } from "./identity.ts";
 import type { ReadRequest } from "./read-batch.ts";
 import {
-  adoptMissed,
+  followRotation,
   holds,
+  isConclusive,
   isCopyOf,
+  isPlaceholder,
   isStillAtHome,
   markCopy,
+  refuseFirstBatch,
   regularFile,
-  rehome,
   settle,
   unrotatedPath,
 } from "./rotation.ts";
@@ -57,10 +59,8 @@ export function planPath(planning: Planning, path: string): Plan {
       if (!planning.hasPaused(cursor.mtime)) return { waiting: true };
     }
     if (planning.source.kind !== "log") return planTranscript(planning, file, cursor);
-    // Any file begins with nothing, so a log that was empty may have been filled and rotated since.
-    const continues =
-      file && cursor && cursor.pause !== "copy" && cursor.size > 0 && isStillAtHome(cursor, file);
-    if (continues) return read(planning, file, cursor, cursor);
+    if (file && cursor && isConclusive(cursor) && isStillAtHome(cursor, file))
+      return read(planning, file, cursor, cursor);
     return planning.store.write(() => planRotatedLog(planning, path, file));
   } catch (error) {
     return isMissing(error) ? { others: [path] } : { problem: problemAt(path, error) };
@@ -103,38 +103,43 @@ function planTranscript(planning: Planning, file: FoundFile | undefined, here: C
 function planRotatedLog(planning: Planning, path: string, file: FoundFile | undefined): Plan {
   const { store, source } = planning;
   const originalPath = unrotatedPath(path);
-  const others = [path, originalPath ?? []].flat().flatMap((each) => {
-    const cursor = cursorAt(store, source.name, each);
-    if (!cursor) return [];
-    if (isStillAtHome(cursor, regularFile(each)))
-      return cursor.size === 0 ? adoptMissed(store, source.name, cursor) : [];
-    return [each, ...rehome(store, source.name, cursor), ...adoptMissed(store, source.name, cursor)];
-  });
+  const original =
+    originalPath !== undefined && planning.matches(originalPath) ? regularFile(originalPath) : undefined;
+  const sameInode = [file ?? [], original ?? []]
+    .flat()
+    .flatMap(({ stats }) => cursorsWithInode(store, source.name, inodeOf(stats)))
+    .filter(({ live }) => live);
+  const involved = new Set([path, originalPath ?? [], sameInode.map((cursor) => cursor.path)].flat());
+  const others = [...involved].flatMap((each) => followRotation(store, source.name, each));
   const here = cursorAt(store, source.name, path);
   if (!file || (!here && !planning.matches(path))) return { others };
-  if (here && here.pause !== "copy") return { others, ...read(planning, file, here, here) };
+  if (here && !isPlaceholder(here)) return { others, ...read(planning, file, here, here) };
 
-  const twin = here ? undefined : sameFileElsewhere(planning, file);
+  const twin = sameFileElsewhere(planning, file);
+  if (twin && here) retireCursor(store, here);
   // A link to a log that is already being read.
   if (twin?.live && isStillAtHome(twin, regularFile(twin.path))) return { others: [...others, twin.path] };
   if (twin) {
     settle(store, source.name, twin, file);
     return { others: [...others, twin.path, path] };
   }
-  const original =
-    originalPath !== undefined && planning.matches(originalPath) ? regularFile(originalPath) : undefined;
   if (original && isCopyOf(file, original)) {
     const counted = cursorAt(store, source.name, original.path);
     if (counted) markCopy(store, source.name, file, counted, here);
     return { others };
   }
+  if (original && file.stats.size > 0) refuseFirstBatch(store, source.name, original);
   return { others, ...read(planning, file, here, here ?? null) };
 }
 
 function sameFileElsewhere({ store, source }: Planning, file: FoundFile): Cursor | undefined {
   return cursorsWithInode(store, source.name, inodeOf(file.stats)).find(
     // A file that was deleted and written again under its old name and inode is a new file.
-    (cursor) => cursor.path !== file.path && cursor.pause !== "copy" && holds(file, cursor),
+    (cursor) =>
+      cursor.path !== file.path &&
+      cursor.pause !== "copy" &&
+      (cursor.live || !isPlaceholder(cursor)) &&
+      holds(file, cursor),
   );
 }
 

@@ -56,52 +56,95 @@ export function isStillAtHome(cursor: Cursor, file: FoundFile | undefined): bool
   return file !== undefined && inodeOf(file.stats) === cursor.inode && holds(file, cursor);
 }
 
+/** A few first bytes prove little: a log that was emptied may well begin the same way again. */
+export function isConclusive(cursor: Cursor): boolean {
+  return cursor.size >= HEAD_BYTES && !isPlaceholder(cursor);
+}
+
+/** Catches up with whatever rotated the log at this path. Returns the paths that then need a look. */
+export function followRotation(store: Store, source: string, path: string): string[] {
+  const cursor = cursorAt(store, source, path);
+  if (!cursor) return [];
+  if (isStillAtHome(cursor, regularFile(path))) {
+    if (hasCountedNothing(cursor)) return adoptMissed(store, source, cursor);
+    if (isConclusive(cursor) || !missedSiblings(store, source, cursor).some((file) => holds(file, cursor)))
+      return [];
+  }
+  return [path, ...rehome(store, source, cursor), ...adoptMissed(store, source, cursor)];
+}
+
 /** Moves a cursor whose path no longer holds its file, or retires it. Returns the paths that took cursors. */
-export function rehome(store: Store, source: string, lost: Cursor): string[] {
+function rehome(store: Store, source: string, lost: Cursor): string[] {
   const cursor = retireCursor(store, lost);
   if (cursor.pause === "copy") return [];
+  const moved: string[] = [];
   for (const { file, seen } of possibleHomes(cursor)) {
-    const occupant = cursorAt(store, source, file.path);
-    if (occupant && occupant.pause !== "copy" && isStillAtHome(occupant, file)) continue;
-    const others = occupant ? rehome(store, source, occupant) : [];
-    if (cursorAt(store, source, file.path)) continue;
+    moved.push(...evictStranger(store, source, file));
+    const holder = cursorAt(store, source, file.path);
+    if (holder && (!isPlaceholder(holder) || isPlaceholder(cursor))) continue;
+    if (holder) retireCursor(store, holder);
     settle(store, source, cursor, file, seen);
-    return [file.path, ...others];
+    return [file.path, ...moved];
   }
-  return [];
+  return moved;
+}
+
+/** Sends on the cursor at this path, if it belongs to a file that was here before. */
+function evictStranger(store: Store, source: string, file: FoundFile): string[] {
+  const occupant = cursorAt(store, source, file.path);
+  return occupant && !isStillAtHome(occupant, file) ? rehome(store, source, occupant) : [];
 }
 
 /**
  * Gives a cursor to each rotated sibling that has none and was written since the log was last read:
- * a whole generation came and went unseen, as when the service was down.
+ * a whole generation came and went unseen, as when the service was down. The new log gets one too,
+ * so that the time of that last read is not lost.
  */
-export function adoptMissed(store: Store, source: string, log: Cursor): string[] {
+function adoptMissed(store: Store, source: string, log: Cursor): string[] {
   const current = regularFile(log.path);
-  const missed = filesBeside(log.path).filter(
-    (file) =>
-      unrotatedPath(file.path) === log.path &&
-      log.mtime > 0 &&
-      mtimeOf(file.stats) > log.mtime &&
-      !cursorAt(store, source, file.path) &&
-      !cursorsWithInode(store, source, inodeOf(file.stats)).some(
-        (other) => other.size > 0 && holds(file, other),
-      ) &&
-      !(current && isCopyOf(file, current)),
-  );
-  for (const { path, stats } of missed) {
-    const unread = {
-      ...withFile(path, (descriptor) => fingerprint(descriptor, 0)),
-      offset: 0,
-      line: 1,
-      mtime: 0,
-    };
-    const progress = { ...log, ...unread, path, inode: inodeOf(stats), pause: null, memory: null };
-    moveCursor(store, { source, basis: { newestStream: newestStream(store) }, progress });
-  }
-  return missed.map(({ path }) => path);
+  const fresh = current && !isKnown(store, source, current) ? [current] : [];
+  return [...missedSiblings(store, source, log), ...fresh].flatMap((file) => {
+    const moved = evictStranger(store, source, file);
+    if (cursorAt(store, source, file.path)) return moved;
+    placeCursor(store, source, file, log.mtime);
+    return [file.path, ...moved];
+  });
 }
 
-/** The time is cleared so that the file is read again, which also counts a last line that was waiting. */
+function missedSiblings(store: Store, source: string, log: Cursor): FoundFile[] {
+  const current = regularFile(log.path);
+  return filesBeside(log.path).filter(
+    (file) =>
+      unrotatedPath(file.path) === log.path &&
+      mtimeOf(file.stats) > log.mtime &&
+      !isKnown(store, source, file) &&
+      !(current && isCopyOf(file, current)),
+  );
+}
+
+function isKnown(store: Store, source: string, file: FoundFile): boolean {
+  return cursorsWithInode(store, source, inodeOf(file.stats)).some(
+    (other) => !isPlaceholder(other) && holds(file, other),
+  );
+}
+
+/** Follows a file of which nothing has been read. What was written after `mtime` is new. */
+function placeCursor(store: Store, source: string, { path, stats }: FoundFile, mtime: number): void {
+  const progress: Progress = {
+    ...withFile(path, (descriptor) => fingerprint(descriptor, 0)),
+    ...{ path, inode: inodeOf(stats), mtime, offset: 0, line: 1, rules: "", pause: null, memory: null },
+    ...{ recognisedAt: null, unrecognised: 0 },
+  };
+  moveCursor(store, { source, basis: { newestStream: newestStream(store) }, progress });
+}
+
+/** A first batch of the log may be on its way, holding the very lines that its rotated copy is about to give. */
+export function refuseFirstBatch(store: Store, source: string, log: FoundFile): void {
+  const cursor = cursorAt(store, source, log.path);
+  if (!cursor) placeCursor(store, source, log, mtimeOf(log.stats) - 1);
+  else if (hasCountedNothing(cursor)) settle(store, source, cursor, log);
+}
+
 export function settle(
   store: Store,
   source: string,
@@ -109,24 +152,37 @@ export function settle(
   file: FoundFile,
   seen: Fingerprint = cursor,
 ): void {
-  const progress = { ...cursor, ...seen, path: file.path, inode: inodeOf(file.stats), mtime: 0 };
-  moveCursor(store, {
-    source,
-    basis: { stream: cursor.id, version: cursor.version },
-    progress: { ...progress, offset: Math.min(cursor.offset, seen.size) },
-  });
+  const offset = Math.min(cursor.offset, seen.size);
+  const progress = { ...cursor, ...seen, offset, path: file.path, inode: inodeOf(file.stats) };
+  moveCursor(store, { source, basis: { stream: cursor.id, version: cursor.version }, progress });
+}
+
+function hasCountedNothing({ size, offset, pause }: Cursor): boolean {
+  return size === 0 || (offset === 0 && pause === "unfinished");
+}
+
+/** It has counted no lines of its own, so it gives way to any cursor that has. */
+export function isPlaceholder(cursor: Cursor): boolean {
+  return hasCountedNothing(cursor) || cursor.pause === "copy";
 }
 
 /** Best first: renamed, then copied, then replaced in place by a longer copy of itself (as rsync does). */
 function* possibleHomes(cursor: Cursor): Generator<{ file: FoundFile; seen: Fingerprint }> {
   const siblings = filesBeside(cursor.path);
+  const renamed = siblings.filter(
+    ({ path, stats }) => path !== cursor.path && inodeOf(stats) === cursor.inode,
+  );
+  const names = new Set<string | undefined>([cursor, ...renamed].map(({ path }) => path));
   const copies = siblings
-    .filter(({ path }) => unrotatedPath(path) === cursor.path)
+    .filter(({ path }) => names.has(unrotatedPath(path)))
     .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
-  const renamed = siblings.filter(({ stats }) => inodeOf(stats) === cursor.inode);
   const replaced = siblings.filter(({ path }) => path === cursor.path);
-  // With nothing seen yet, any file would match.
-  for (const file of cursor.size === 0 ? renamed : [...renamed, ...copies, ...replaced]) {
+  // With nothing seen yet any content matches, so only a rename to a rotated name is believed.
+  const candidates =
+    cursor.size === 0
+      ? renamed.filter(({ path }) => unrotatedPath(path) !== undefined)
+      : [...renamed, ...copies, ...replaced];
+  for (const file of candidates) {
     if (holds(file, cursor)) yield { file, seen: cursor };
   }
   // Lines written between the copy and the truncation were read, but are not in the copy.
@@ -168,7 +224,7 @@ export function markCopy(
   marked: Cursor | undefined,
 ): void {
   const size = Math.min(file.stats.size, original.offset);
-  if (marked?.size === size) return;
+  if (marked?.pause === "copy" && marked.size === size) return;
   const seen = withFile(file.path, (descriptor) => fingerprint(descriptor, size));
   moveCursor(store, {
     source,

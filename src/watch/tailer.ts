@@ -58,6 +58,8 @@ export function createTailer(options: TailerOptions): Tailer {
   let backlogs: Backlog[] = [];
   let pausing: { backlog: Backlog; path: string; until: number }[] = [];
   const jobs = new Set<Job>();
+  /** Paths for the next step. Files that keep changing under a look could otherwise hold this one for ever. */
+  const revisits: [Backlog, string][] = [];
 
   function pack(backlog: Backlog, paths: Set<string>): ReadRequest[] {
     const requests: ReadRequest[] = [];
@@ -67,7 +69,8 @@ export function createTailer(options: TailerOptions): Tailer {
       const plan = backlog.inFlight.has(path) ? undefined : planPath(backlog, path);
       paths.delete(path);
       if (!plan) continue;
-      for (const other of plan.others ?? []) if (other !== path || !plan.read) backlog.waiting.add(other);
+      for (const other of plan.others ?? [])
+        if (other !== path || !plan.read) revisits.push([backlog, other]);
       if (plan.problem) backlog.problems.set(path, plan.problem.cause);
       else if (!plan.read) backlog.problems.delete(path);
       if (plan.waiting && !pausing.some((each) => each.backlog === backlog && each.path === path)) {
@@ -171,6 +174,9 @@ export function createTailer(options: TailerOptions): Tailer {
       pausing = pausing.filter(({ until }) => until > now);
       launch("urgent", JOBS_IN_FLIGHT + 2);
       launch("waiting", JOBS_IN_FLIGHT);
+      if (revisits.length === 0) return;
+      for (const [backlog, path] of revisits.splice(0)) backlog.waiting.add(path);
+      options.onProgress();
     },
     resend: () => jobs.forEach(send),
     isDrained: () => backlogs.every(isDrained),
