@@ -7,6 +7,7 @@ redis-server:redis-server:redis:
 chromium:chromium::
 logrotate:logrotate:logrotate:
 flock:util-linux:flock:
+prlimit:util-linux::
 curl:curl:curl:
 git:git:git:
 openssl:openssl:openssl:

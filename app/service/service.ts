@@ -64,6 +64,9 @@ async function runRoles(
   const reloader = configReloader(runtime, options.loadConfig);
   const noticeSleep = works ? clockWatch(runtime) : undefined;
   let busy = false;
+  const noteBusy = (): void => {
+    busy = true;
+  };
 
   const dispatch = (): void => {
     if (signal.aborted) return;
@@ -71,7 +74,7 @@ async function runRoles(
     dispatcher.dispatch();
   };
   runtime.dispatch = () => {
-    busy = true;
+    noteBusy();
     try {
       dispatch();
     } catch (error) {
@@ -86,7 +89,9 @@ async function runRoles(
   };
   adoptConfig();
 
-  const watching = options.roles.includes("watcher") ? startWatching(runtime, queues, onFailure) : undefined;
+  const watching = options.roles.includes("watcher")
+    ? startWatching(runtime, queues, noteBusy, onFailure)
+    : undefined;
   const reconcile = (): void => {
     dispatcher.requeue();
     watching?.resend();

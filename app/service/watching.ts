@@ -27,13 +27,15 @@ export interface Watching {
 export function startWatching(
   runtime: Runtime,
   queues: Queues,
+  onSent: () => void,
   onFailure: (error: unknown) => void,
 ): Watching {
   const { store, clock, log } = runtime;
   const hints = fileHints(clock, log);
   let progress: ReturnType<typeof readingProgress> | undefined = readingProgress();
   const tailing = startTailing(runtime, {
-    send: (key, batches) => void queues.add("ingest", key, batches).catch(() => {}),
+    // A job that is lost is sent again, and the queue reports its own trouble.
+    send: (key, batches) => void queues.add("ingest", key, batches).then(onSent, () => {}),
     onFailure,
     onStatus: (statuses, drained) => {
       progress?.update(statuses);

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { EXIT, messageOf, UserError } from "../model/errors.ts";
 import { SECOND } from "../model/time.ts";
@@ -24,7 +24,7 @@ export interface Store {
 export const IN_MEMORY = ":memory:";
 
 export function openStore(path: string): Store {
-  if (path !== IN_MEMORY && !existsSync(path)) createPrivately(path);
+  const isNew = path !== IN_MEMORY && prepareFile(path);
   const database = openDatabase(path, 30 * SECOND);
   try {
     migrate(database, path);
@@ -33,13 +33,28 @@ export function openStore(path: string): Store {
     database.close();
     throw isDamaged(error) ? damagedStore(path, error) : error;
   }
+  if (isNew) writeFileSync(markerOf(path), "", { mode: 0o600 });
   return wrap(database);
+}
+
+/** To SQLite an empty file is a new store. This file says that it once held more. */
+function markerOf(path: string): string {
+  return `${path}.made`;
+}
+
+/** Returns whether the store has yet to be marked as made. */
+function prepareFile(path: string): boolean {
+  if (!existsSync(path)) createPrivately(path);
+  if (!existsSync(markerOf(path))) return true;
+  if (statSync(path).size === 0) throw damagedStore(path, "it has been emptied");
+  return false;
 }
 
 /** A folder that already holds other things, such as a home folder, keeps its mode. */
 function createPrivately(path: string): void {
   const folder = dirname(path);
   if (!existsSync(folder) || readdirSync(folder).length === 0) makePrivateFolder(folder);
+  rmSync(markerOf(path), { force: true });
   writeFileSync(path, "", { flag: "a", mode: 0o600 });
 }
 

@@ -21,6 +21,8 @@ export interface Backlog extends Planning {
   /** Paths with a batch on its way to the store. They are looked at again when it lands. */
   inFlight: Set<string>;
   unread: Map<string, number>;
+  /** While it is behind: the paths still to be read to their end once. Files that keep growing are never drained. */
+  owed: Set<string>;
   problems: Map<string, string>;
   files: number;
   swept: boolean;
@@ -36,6 +38,7 @@ export function newBacklog(store: Store, source: Source, hasPaused: Planning["ha
     waiting: new Set(),
     inFlight: new Set(),
     unread: new Map(),
+    owed: new Set(),
     problems: new Map(),
     files: 0,
     swept: false,
@@ -59,6 +62,7 @@ export async function sweep(backlog: Backlog): Promise<void> {
     stamps.delete(path);
     if (stamp !== `${inodeOf(stats)} ${stats.size} ${mtimeOf(stats)}`) {
       waiting.add(path);
+      if (backlog.behind) backlog.owed.add(path);
       const seen = Number(stamp?.split(" ")[1] ?? 0);
       unread.set(path, stats.size >= seen ? stats.size - seen : stats.size);
     }
@@ -81,7 +85,11 @@ export function backlogStatus(backlog: Backlog, stuck: boolean): SourceStatus {
   let unreadBytes = 0;
   for (const bytes of backlog.unread.values()) unreadBytes += bytes;
   const problems = [...backlog.problems].slice(0, PROBLEMS_KEPT).map(([path, cause]) => ({ path, cause }));
-  if (isDrained(backlog)) backlog.behind = false;
-  else if (stuck || unreadBytes > BEHIND_BYTES) backlog.behind = true;
+  if (isDrained(backlog)) backlog.owed.clear();
+  else if (stuck || unreadBytes > BEHIND_BYTES) {
+    backlog.behind = true;
+    for (const path of backlog.unread.keys()) backlog.owed.add(path);
+  }
+  if (backlog.swept && backlog.owed.size === 0) backlog.behind = false;
   return { name: backlog.source.name, files: backlog.files, unreadBytes, behind: backlog.behind, problems };
 }

@@ -69,8 +69,7 @@ export function createTailer(options: TailerOptions): Tailer {
       const plan = backlog.inFlight.has(path) ? undefined : planPath(backlog, path);
       paths.delete(path);
       if (!plan) continue;
-      for (const other of plan.others ?? [])
-        if (other !== path || !plan.read) revisits.push([backlog, other]);
+
       if (plan.problem) backlog.problems.set(path, plan.problem.cause);
       else if (!plan.read) backlog.problems.delete(path);
       if (plan.waiting && !pausing.some((each) => each.backlog === backlog && each.path === path)) {
@@ -78,8 +77,13 @@ export function createTailer(options: TailerOptions): Tailer {
       }
       if (!plan.read) {
         backlog.unread.delete(path);
-        continue;
+        backlog.owed.delete(path);
       }
+      for (const other of plan.others ?? []) {
+        if (other !== path || !plan.read) revisits.push([backlog, other]);
+        if (backlog.behind) backlog.owed.add(other);
+      }
+      if (!plan.read) continue;
       const budget = Math.max(1, Math.min(plan.read.unread, room));
       backlog.unread.set(path, plan.read.unread);
       backlog.inFlight.add(path);
@@ -105,6 +109,7 @@ export function createTailer(options: TailerOptions): Tailer {
       if (result && "problem" in result) {
         backlog.problems.set(path, result.problem.cause);
         backlog.unread.delete(path);
+        backlog.owed.delete(path);
         backlog.inFlight.delete(path);
       } else backlog.problems.delete(path);
     }
@@ -121,10 +126,12 @@ export function createTailer(options: TailerOptions): Tailer {
 
   function land(job: Job): void {
     jobs.delete(job);
+    const stored = new Set(job.batches?.map(({ progress }) => progress.path));
     for (const { path, budget } of job.requests) {
       const left = (job.backlog.unread.get(path) ?? 0) - budget;
       job.backlog.inFlight.delete(path);
       job.backlog.unread.set(path, Math.max(0, left));
+      if (left <= 0 && stored.has(path)) job.backlog.owed.delete(path);
       // A file with more to read goes to the back, so that a huge one starves no other.
       (left > 0 ? job.backlog.waiting : job.backlog.urgent).add(path);
     }

@@ -223,6 +223,24 @@ describe.skipIf(lacks("redis-server"))("on Redis", () => {
     await hook.first("incident.opened");
   });
 
+  test("with the workers stopped, Redis holds a few jobs however much is written", async () => {
+    const redis = await redisServer();
+    const { user } = await withEightFrustrations({ queue: redis.url });
+    user.launch(["--role", "watcher"]);
+    const ingestKeys = async () => (await redis.cli("keys", "*:ingest:[0-9]*")).split("\n").filter(Boolean);
+    const filesSeen = async () => (await user.json("queues")).watcher[0]?.files;
+    for (let session = 1; session <= 6; session++) {
+      await until(async () => (await ingestKeys()).length >= Math.min(session, 4));
+      user.write(transcriptPath(`early-${session}`), jsonl(frustrated()));
+    }
+    for (let session = 0; session < 200; session++)
+      user.write(transcriptPath(`late-${session}`), jsonl(frustrated()));
+    await until(async () => (await filesSeen()) === 207);
+    expect((await ingestKeys()).length).toBeLessThanOrEqual(6);
+    await user.start(["--role", "workers"]);
+    await until(async () => (await user.verdict("frustration")).value === 214);
+  });
+
   test("while Redis is out of reach the service says so, and afterwards nothing is missing", async () => {
     const line = await faultyLine((await redisServer()).port);
     const { user, hook, ninth } = await withEightFrustrations({ queue: line.url });

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, statSync, truncateSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { statePaths } from "../../src/model/state-paths.ts";
@@ -61,6 +61,24 @@ test("a file that is no store is reported and kept", () => {
   expect(() => openStore(write("store.db", text))).toThrow(/is damaged/);
   expect(read("store.db")).toBe(text);
 });
+
+test.each([0, 4096, 20_000])(
+  "a store cut to %i bytes is reported and kept, until it is moved aside",
+  (size) => {
+    const file = scratch().path("store.db");
+    const store = openStore(file);
+    store.get("PRAGMA wal_checkpoint(TRUNCATE)");
+    store.close();
+    truncateSync(file, size);
+    const before = readFileSync(file);
+    expect(() => openStore(file)).toThrow(/is damaged/);
+    expect(readFileSync(file).equals(before)).toBe(true);
+    renameSync(file, `${file}.damaged`);
+    const fresh = openStore(file);
+    expect(storeId(fresh)).not.toBe("");
+    fresh.close();
+  },
+);
 
 test("a transaction that throws leaves nothing, nested writes included", () => {
   const store = memoryStore();

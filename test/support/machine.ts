@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { PROJECT } from "./programs.ts";
 import { freePort } from "./receiver.ts";
@@ -69,7 +69,8 @@ export async function machine(config = {}, extraEnv = {}) {
       },
     };
   };
-  const healthy = () => until(async () => (await fetch(`${url}/healthz`)).ok);
+  const health = async () => (await (await fetch(`${url}/healthz`)).text()).trim();
+  const healthy = () => until(async () => expect(await health()).toBe("ok") ?? true);
   const start = async (args: string[] = [], options = {}) => {
     const service = launch(args, options);
     await healthy().catch(() => Promise.reject(new Error(`the service did not start:\n${service.output()}`)));
@@ -78,5 +79,5 @@ export async function machine(config = {}, extraEnv = {}) {
   /** One check's last verdict, as `status` gives it. */
   const verdict = async (name: string) => (await json("status")).checks.find((check) => check.name === name);
 
-  return { ...files, env, url, port, configure, spawn, run, json, launch, healthy, start, verdict };
+  return { ...files, env, url, port, configure, spawn, run, json, launch, health, healthy, start, verdict };
 }

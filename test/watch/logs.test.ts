@@ -254,6 +254,19 @@ test("a small log is read before a huge one is finished", async () => {
   expect(log.status()).toMatchObject({ behind: false, unreadBytes: 0 });
 });
 
+test("a log that grows before every look still stops being behind", async () => {
+  const log = logs();
+  log.write("app.log", errors("first"));
+  await log.sweep();
+  await log.step();
+  expect(log.status().behind).toBe(true);
+  log.jobs.splice(0).forEach(log.deliver);
+  log.append("app.log", errors("second"));
+  await log.step();
+  expect(log.jobs).toHaveLength(1);
+  expect(log.status().behind).toBe(false);
+});
+
 test("a job delivered twice, or late, changes nothing", async () => {
   const log = logs();
   log.write("app.log", errors("a"));
