@@ -6,6 +6,7 @@ import { plural } from "../../src/model/text.ts";
 import { probeQueue } from "../service/queues.ts";
 import { diagnoseClaude } from "../setup/doctor/claude.ts";
 import { type Diagnosis, failure } from "../setup/doctor/diagnosis.ts";
+import { diagnoseFleet } from "../setup/doctor/fleet.ts";
 import { diagnosePaths } from "../setup/doctor/paths.ts";
 import { diagnosePrograms } from "../setup/doctor/programs.ts";
 import { diagnoseRegistration } from "../setup/doctor/registration.ts";
@@ -32,6 +33,7 @@ export async function doctor(options: CommonOptions): Promise<ExitCode> {
       ? [...diagnosePaths(config), ...diagnosePrograms(config, process.env), await diagnoseQueue(config)]
       : []),
     ...diagnoseStore(launch.state),
+    ...(config ? await diagnoseFleet(config, launch.state) : []),
     ...(config ? [diagnoseSinks(config, process.env), ...(await diagnoseClaude(config))] : []),
     ...(await diagnoseRegistration(managerNamed(), launch, config && location)),
   ];

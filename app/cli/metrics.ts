@@ -1,4 +1,5 @@
 import { transcriptTrouble } from "../../src/checks/metric-findings.ts";
+import { hostNames, hostsNamed } from "../../src/metrics/hosts.ts";
 import {
   GROUPINGS,
   type Group,
@@ -13,6 +14,7 @@ import { readSince } from "../../src/model/since.ts";
 import { formatNumber } from "../../src/model/text.ts";
 import { formatTime } from "../../src/model/time.ts";
 import { sourceStatus } from "../../src/store/sources.ts";
+import type { Store } from "../../src/store/store.ts";
 import { transcriptSource } from "../../src/watch/source.ts";
 import { catchUpOn } from "../service/catch-up.ts";
 import type { CommonOptions } from "./options.ts";
@@ -25,6 +27,7 @@ import { withRuntime } from "./session.ts";
 export interface MetricsOptions extends CommonOptions {
   since: string;
   by?: string;
+  hosts?: string;
   csv?: boolean;
 }
 
@@ -57,7 +60,9 @@ export function metrics(options: MetricsOptions): Promise<ExitCode> {
     if (options.csv && options.json) {
       throw new UserError(EXIT.usage, "--csv and --json cannot be used together", "Give one of them.");
     }
-    if (!config.claude) {
+    const hosts = hostPatterns(store, options.hosts);
+    const spansFleet = config.fleet?.role === "hub" && (by === "host" || hosts !== undefined);
+    if (!config.claude && !spansFleet) {
       const hint = `Remove that line from ${config.path}, then run \`tailmend metrics\` again.`;
       throw new UserError(
         EXIT.usage,
@@ -65,23 +70,31 @@ export function metrics(options: MetricsOptions): Promise<ExitCode> {
         hint,
       );
     }
-    const claudeDir = config.claude.dir;
-    await catchUpOn(runtime, [transcriptSource(config.claude)]);
-    const report = metricsReport(store, { since, now: clock.now(), by, claudeDir, home });
+    const claudeDir = config.claude?.dir;
+    if (config.claude) await catchUpOn(runtime, [transcriptSource(config.claude)]);
+    const report = metricsReport(store, { since, now: clock.now(), by, hosts, claudeDir, home });
 
     if (options.json) printJson(report);
     else if (options.csv) printAsCsv(report, by);
-    else await printForPeople(report, by, since);
+    else await printForPeople(report, by, since, hosts !== undefined);
 
     const trouble = transcriptTrouble(store);
     if (trouble) printAside(`These totals may be too low: ${trouble.reason}.`);
-    else if (!sourceStatus(store, TRANSCRIPTS)?.files) {
+    else if (!spansFleet && !sourceStatus(store, TRANSCRIPTS)?.files) {
       printAside(
         `No transcripts in ${claudeDir}. If they are elsewhere, set CLAUDE_CONFIG_DIR or \`claude.dir\`.`,
       );
     }
     return EXIT.fine;
   });
+}
+
+function hostPatterns(store: Store, written: string | undefined): string[] | undefined {
+  const patterns = written?.split(",").map((pattern) => pattern.trim());
+  const stray = patterns?.find((pattern) => hostNames(hostsNamed(store, [pattern])).length === 0);
+  if (stray === undefined) return patterns;
+  const known = hostNames(hostsNamed(store, ["*"])).join(", ");
+  throw new UserError(EXIT.usage, `no host matches "${stray}"`, `The hosts are: ${known}`);
 }
 
 function groupingOf(written: string | undefined): GroupBy | undefined {
@@ -106,7 +119,12 @@ function printAsCsv({ metrics: totals, groups = [] }: MetricsReport, by: GroupBy
   ]);
 }
 
-async function printForPeople(report: MetricsReport, by: GroupBy | undefined, since: number): Promise<void> {
+async function printForPeople(
+  report: MetricsReport,
+  by: GroupBy | undefined,
+  since: number,
+  countsOnly: boolean,
+): Promise<void> {
   const period = since > 0 ? `Since ${formatTime(since)}` : "All time";
   if (by !== undefined) {
     print({ text: period, tone: "bold" });
@@ -119,7 +137,10 @@ async function printForPeople(report: MetricsReport, by: GroupBy | undefined, si
   ];
   await printTable(
     [{ title: "" }, { title: "", align: "right" }],
-    [...section(period, COUNTED_METRICS), [], ...section("Loaded at start, now", LOADED_METRICS)],
+    [
+      ...section(period, COUNTED_METRICS),
+      ...(countsOnly ? [] : [[], ...section("Loaded at start, now", LOADED_METRICS)]),
+    ],
   );
 }
 

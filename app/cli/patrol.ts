@@ -50,7 +50,7 @@ export function patrol(names: string[], options: PatrolOptions): Promise<ExitCod
   const reportOnly = options.reportOnly || options.diagnose || at !== undefined || discovered;
 
   const use = async (runtime: Runtime): Promise<ExitCode> => {
-    const offered = discovered ? runtime.config.checks : offeredChecks(runtime, main, definition);
+    const offered = discovered ? runtime.config.checks : offeredChecks(runtime, runtime.config, definition);
     const checks =
       names.length > 0
         ? [...new Set(names)].map(

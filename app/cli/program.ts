@@ -43,6 +43,7 @@ export async function runProgram(argv: string[]): Promise<number> {
       });
   addWatching(program, add);
   addRepairs(program, add);
+  addFleet(program, add);
   addSetUp(program, add);
 
   try {
@@ -97,7 +98,8 @@ function addWatching(program: Command, add: Add): void {
     async () => (await import("./metrics.ts")).metrics,
   )
     .option("--since <when>", SINCE, "7d")
-    .option("--by <group>", "day, project, session, tool, hook or model")
+    .option("--by <group>", "day, project, session, tool, hook, model or host")
+    .option("--hosts <names>", "on a hub: sum over these machines, such as '*' or laptop,ci-*")
     .option("--csv", "print CSV");
   add(
     program,
@@ -169,6 +171,26 @@ function addRepairs(program: Command, add: Add): void {
   );
   add(repair, "undo [id]", "put back what a repair changed", async () => (await code()).undo);
   add(repair, "start <check>", "try a check's repair now, or again", async () => (await code()).start);
+}
+
+function addFleet(program: Command, add: Add): void {
+  const fleet = program.command("fleet").description("see and manage many machines from their hub");
+  const code = (): Promise<typeof import("./fleet.ts")> => import("./fleet.ts");
+  add(
+    fleet,
+    "show",
+    "show the members, their incidents and ledgers",
+    async () => (await code()).show,
+    true,
+  ).option("--since <when>", SINCE, "1d");
+  add(
+    fleet,
+    "replace <name>",
+    "give a member's name to the store that claims it",
+    async () => (await code()).replace,
+  );
+  add(fleet, "forget <name>", "delete a member and all that it sent", async () => (await code()).forget);
+  add(fleet, "work", "run one more hub worker beside the service", async () => (await code()).work);
 }
 
 function addSetUp(program: Command, add: Add): void {

@@ -1,4 +1,5 @@
 import { EXIT, type ExitCode } from "../../src/model/errors.ts";
+import { FLEET_QUEUE } from "../../src/model/fleet.ts";
 import { formatNumber, plural } from "../../src/model/text.ts";
 import { formatTime } from "../../src/model/time.ts";
 import { dropJobFailures, retryFailedJobs } from "../../src/store/job-failures.ts";
@@ -66,7 +67,12 @@ export function show(options: CommonOptions): Promise<ExitCode> {
         error,
       ]),
     );
-    if (report.failed.length > 0)
+    if (report.failed.some(({ queue }) => queue === FLEET_QUEUE))
+      print("\n", {
+        text: "A member sends a message again until it is taken. To clear the list: tailmend queues drain",
+        tone: "dim",
+      });
+    if (report.failed.some(({ queue }) => queue !== FLEET_QUEUE))
       print("\n", {
         text: "Failed jobs are tried again by themselves. To do it now: tailmend queues retry",
         tone: "dim",

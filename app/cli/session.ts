@@ -1,4 +1,5 @@
 // What most commands start from: the configuration, the store, and a signal for Ctrl-C.
+
 import { setMaxListeners } from "node:events";
 import { homedir, hostname } from "node:os";
 import type { Config, ConfiguredCheck } from "../../src/config/config.ts";
@@ -10,6 +11,7 @@ import { silentLogger } from "../../src/model/logger.ts";
 import { systemClock } from "../../src/model/time.ts";
 import { openStore } from "../../src/store/store.ts";
 import type { Runtime } from "../../workers/runtime.ts";
+import { addFleetChecks } from "../service/fleet.ts";
 import { type CommonOptions, configLocation, stateLocation } from "./options.ts";
 
 export function environment(): Environment {
@@ -64,6 +66,7 @@ export async function withConfig<Result>(
     dispatch: () => {},
   };
   try {
+    await addFleetChecks(runtime);
     return await use(runtime, (reason) => stopping.abort(reason));
   } finally {
     forget();

@@ -1,7 +1,9 @@
 import { EXIT, type ExitCode } from "../../src/model/errors.ts";
+import { memberCheckName } from "../../src/model/fleet.ts";
 import { plural, shorten } from "../../src/model/text.ts";
 import { formatDuration, MINUTE } from "../../src/model/time.ts";
 import { type Role, runningService } from "../../src/store/presence.ts";
+import type { MemberReport } from "../reports/fleet.ts";
 import { type StatusReport, statusReport } from "../reports/status.ts";
 import type { CommonOptions } from "./options.ts";
 import { print, printJson } from "./output/print.ts";
@@ -31,16 +33,27 @@ export function status(options: StatusOptions): Promise<ExitCode> {
     else if (options.line) print(statusLine(report));
     else await printStatus(report, now);
     // Claude Code shows nothing for a status line that exits non-zero, just when there is something to say.
-    return options.line ? EXIT.fine : exitCodeFor(report.checks);
+    return options.line
+      ? EXIT.fine
+      : exitCodeFor([...report.checks, ...membersOf(report).flatMap(({ checks }) => checks)]);
   });
 }
 
-export function statusLine({ checks, repairs, service, outbox }: StatusReport): string {
+export function membersOf({ fleet }: StatusReport): MemberReport[] {
+  return fleet?.role === "hub" ? fleet.members : [];
+}
+
+function statusLine(report: StatusReport): string {
+  const { checks, repairs, service, outbox } = report;
+  const failing = membersOf(report).filter((member) =>
+    member.checks.some(({ state }) => state === "red" || state === "unknown"),
+  );
   const red = checks.filter(({ state }) => state === "red").map(({ name }) => name);
   const counted = (count: number, what: string): string | false => count > 0 && `${count} ${what}`;
   const parts = [
     counted(red.length, `red (${shorten(red.join(", "), 40)})`),
     counted(checks.filter(({ state }) => state === "unknown").length, "unknown"),
+    failing.length > 0 && `${plural(failing.length, "member")} failing`,
     counted(repairs.filter(({ outcome }) => outcome === "needs_decision").length, "to decide"),
     counted(
       outbox.reduce((sum, sink) => sum + sink.undeliverable, 0),
@@ -55,14 +68,20 @@ export function statusLine({ checks, repairs, service, outbox }: StatusReport): 
 }
 
 async function printStatus(
-  { checks, repairs, service, outbox, failedJobs }: StatusReport,
+  { checks, repairs, service, outbox, failedJobs, fleet }: StatusReport,
   now: number,
 ): Promise<void> {
   const warn = (text: string): void => print({ text, tone: "yellow" });
   if (checks.length === 0) print("No verdicts yet. `tailmend patrol` does one round now.");
-  else await printVerdicts(checks);
+  // The table of members says the same as their green checks.
+  else
+    await printVerdicts(
+      checks.filter(({ name, state }) => state !== "ok" || !name.startsWith(memberCheckName(""))),
+    );
   await printRepairs(repairs);
   print();
+  if (fleet) await (await import("./output/fleet.ts")).printFleet(fleet, now);
+  if (fleet?.role === "hub") print();
   if (service.running) {
     print(
       `The service is running (pid ${service.pid}, queue: ${service.queue}${service.url ? `, ${service.url}` : ""}).`,

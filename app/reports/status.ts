@@ -1,4 +1,5 @@
 // The JSON of `status` and `patrol`, which the web site serves too. It loads no configuration, to stay quick.
+
 import type { StatePaths } from "../../src/model/state-paths.ts";
 import { DAY, isoTime } from "../../src/model/time.ts";
 import type { CheckState, Evidence, LockOwner, Severity, Verdict } from "../../src/model/verdict.ts";
@@ -15,6 +16,7 @@ import {
 } from "../../src/store/repairs.ts";
 import { silencedUntil } from "../../src/store/silences.ts";
 import type { Store } from "../../src/store/store.ts";
+import { type FleetReport, fleetReport } from "./fleet.ts";
 
 export interface CheckReport {
   name: string;
@@ -52,6 +54,8 @@ export interface StatusReport {
   service: ServiceReport;
   outbox: SinkSummary[];
   failedJobs: number;
+  /** Only on a member or a hub. */
+  fleet?: FleetReport;
 }
 
 export function checkReport(verdict: Verdict): CheckReport {
@@ -111,6 +115,7 @@ export function statusReport(store: Store, state: StatePaths, now: number): Stat
     service: serviceReport(store, state),
     outbox: outboxSummary(store),
     failedJobs: jobFailures(store).length,
+    fleet: fleetReport(store, now),
   };
 }
 

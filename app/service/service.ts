@@ -1,4 +1,5 @@
 // Starts the service's parts, and stops them in order.
+
 import type { Config } from "../../src/config/config.ts";
 import { SECOND } from "../../src/model/time.ts";
 import { lastPresence, type Role } from "../../src/store/presence.ts";
@@ -8,6 +9,7 @@ import type { Runtime } from "../../workers/runtime.ts";
 import { serveWeb } from "../web/server.ts";
 import { type Beacon, startBeacon } from "./beacon.ts";
 import { createDispatcher } from "./dispatcher.ts";
+import { addFleetChecks, runFleet } from "./fleet.ts";
 import { healthCheck } from "./health.ts";
 import { type OpenQueues, openQueues } from "./queues.ts";
 import { configReloader } from "./reload.ts";
@@ -102,7 +104,7 @@ async function runRoles(
   let ready = !works;
 
   const tick = async (): Promise<void> => {
-    if (reloader.tick()) adoptConfig();
+    if (reloader.tick()) await addFleetChecks(runtime).then(adoptConfig);
     await web?.retry();
     const queueProblem = queues.problem() && `the queue does not answer: ${queues.problem()}`;
     const problems = [queueProblem, reloader.problem(), web?.problem(), trouble.recent()].filter(
@@ -123,6 +125,7 @@ async function runRoles(
     repeat(signal, () => (ready ? SECOND : SECOND / 5), tick, onFailure),
     repeat(signal, SECOND, count, onFailure),
     watching && repeat(signal, SECOND, watching.tick, onFailure).finally(watching.close),
+    works && runFleet(runtime, onFailure),
     works &&
       work(runtime, queues, {
         health,

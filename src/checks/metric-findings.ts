@@ -72,7 +72,7 @@ export function loadedFinding(
 }
 
 /** What could not be read can only add to a value, so red stays red and only ok becomes unknown. */
-function judged(
+export function judged(
   value: number,
   limit: number,
   trouble: Trouble | undefined,

@@ -6,7 +6,7 @@ import { COUNTED, isCounted } from "../metrics/counted.ts";
 import { judgeTrial } from "../metrics/trial.ts";
 import { type CheckTraits, TRANSCRIPTS, type Trial } from "../model/check.ts";
 import { isMissing } from "../model/errors.ts";
-import { choice, type Fields, positiveDuration, text } from "../model/fields.ts";
+import { choice, type Fields, oneOrMany, positiveDuration, text } from "../model/fields.ts";
 import { COUNTED_METRICS, METRICS } from "../model/metric-names.ts";
 import { parsePathPattern } from "../model/path-pattern.ts";
 import { DAY, MINUTE } from "../model/time.ts";
@@ -15,6 +15,7 @@ import { sourceStatus } from "../store/sources.ts";
 import type { Check } from "./check.ts";
 import type { CheckContext, CheckKind } from "./kind.ts";
 import { countedFinding, loadedFinding, transcriptTrouble } from "./metric-findings.ts";
+import { fleetFinding } from "./metric-fleet.ts";
 
 export type MetricSpec = Threshold;
 
@@ -30,18 +31,22 @@ export const metricCheck: CheckKind<MetricSpec> = {
       .optional(),
     tool: text.optional(),
     hook: text.optional(),
+    hosts: oneOrMany(text).optional().describe('On a hub: sum over these machines; "*" for the whole fleet'),
   }),
 
-  problems: (spec): string[] =>
-    (["tool", "hook"] as const).flatMap((filter) => {
+  problems: (spec): string[] => [
+    ...fleetProblems(spec),
+    ...(["tool", "hook"] as const).flatMap((filter) => {
       const allowed: string[] = COUNTED_METRICS.filter((metric) => COUNTED[metric].owner === filter);
       if (spec[filter] === undefined || allowed.includes(spec.metric)) return [];
       return [`${spec.metric} has no ${filter}; \`${filter}\` filters ${allowed.join(", ")}`];
     }),
+  ],
 
-  traits: ({ metric, window }): CheckTraits => ({
+  traits: ({ metric, window, hosts }): CheckTraits => ({
     watches: [],
-    tails: { kind: TRANSCRIPTS },
+    // A hub may have no transcripts of its own to wait for.
+    ...(!hosts && { tails: { kind: TRANSCRIPTS } }),
     metric,
     ...(isCounted(metric) && { window }),
   }),
@@ -62,12 +67,25 @@ export const metricCheck: CheckKind<MetricSpec> = {
   },
 };
 
+function fleetProblems(spec: MetricSpec): string[] {
+  if (!spec.hosts) return [];
+  return [
+    ...(isCounted(spec.metric)
+      ? []
+      : [`${spec.metric} is not a count, so it cannot be summed over \`hosts\``]),
+    // Otherwise a member could start a command on the hub by sending numbers.
+    ...("repair" in spec ? ["a check with `hosts` takes no `repair`: each machine repairs itself"] : []),
+  ];
+}
+
 export function metricSpecOf(check: Check): MetricSpec | undefined {
   return check.implementation === metricCheck ? (check.spec as MetricSpec) : undefined;
 }
 
 function look(spec: MetricSpec, context: CheckContext): Finding {
   const { claude, now } = context;
+  const { metric, hosts } = spec;
+  if (hosts && isCounted(metric)) return fleetFinding({ ...spec, metric }, hosts, context);
   if (!claude) return { state: "skipped", reason: "the configuration says `claude: false`", evidence: [] };
   if (!exists(claude.dir)) {
     return {
@@ -80,7 +98,6 @@ function look(spec: MetricSpec, context: CheckContext): Finding {
       dueAt: now + MINUTE,
     };
   }
-  const { metric } = spec;
   return isCounted(metric)
     ? countedFinding({ ...spec, metric }, claude, context)
     : loadedFinding(metric, spec, claude, context);

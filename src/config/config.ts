@@ -1,5 +1,6 @@
 import type { Sink } from "../alerts/registry.ts";
 import type { Check } from "../checks/check.ts";
+import type { FleetSettings } from "../fleet/settings.ts";
 import type { ClaudeSettings } from "../model/check.ts";
 import type { PathPattern } from "../model/path-pattern.ts";
 import type { Secret } from "../model/secret.ts";
@@ -23,6 +24,7 @@ export interface Config {
   pingKey: Secret | null;
   heartbeat: Secret | null;
   claude: ClaudeSettings | null;
+  fleet: FleetSettings | null;
   checks: ConfiguredCheck[];
   sinks: ConfiguredSink[];
 }

@@ -68,6 +68,7 @@ export function loadConfig({ path, named }: ConfigLocation, environment: Environ
     pingKey: keys.ping_key ?? null,
     heartbeat: keys.heartbeat ?? null,
     claude: claudeSettings(keys.claude, environment),
+    fleet: keys.fleet ?? null,
     checks,
     sinks: (keys.alerts ?? []).map((sink) => ({ sink, checks: null })),
   };

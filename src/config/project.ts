@@ -54,7 +54,7 @@ export function discoveredProject(config: Config, dir: string, environment: Envi
   // A file's name is not a place for variables.
   const text = JSON.stringify({ checks: discoverProject(dir) }).replaceAll("${", "$$${");
   const { checks } = checkedPart(parseConfigFile(join(dir, "tailmend.yaml"), text, environment), config);
-  return { ...config, checks, sinks: [] };
+  return { ...config, checks, sinks: [], fleet: null };
 }
 
 function checkedPart(file: ConfigFile, config: Config): Part {

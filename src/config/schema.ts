@@ -2,6 +2,7 @@ import { z } from "zod";
 import { sinkSchema } from "../alerts/registry.ts";
 import type { CheckKind } from "../checks/kind.ts";
 import { type Condition, conditionSchema } from "../checks/when.ts";
+import { type FleetSettings, fleetSchema } from "../fleet/settings.ts";
 import { messageOf } from "../model/errors.ts";
 import {
   duration,
@@ -47,6 +48,7 @@ export interface MainKeys extends ProjectKeys {
   max_repairs_per_day: number;
   ping_key?: Secret;
   heartbeat?: Secret;
+  fleet?: FleetSettings | null;
   claude?: false | { dir?: string; frustration?: { phrases?: string[]; extra_phrases?: string[] } } | null;
 }
 
@@ -118,6 +120,7 @@ export function mainShape(fields: Fields): Shape<MainKeys> {
       .union([z.literal(false), claude])
       .nullish()
       .describe("false switches the Claude Code checks off"),
+    fleet: fleetSchema(fields).nullish().describe("Makes this machine a member or the hub of a fleet"),
     ...projectShape(fields),
   };
 }

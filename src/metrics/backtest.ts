@@ -1,11 +1,12 @@
 // Replays a threshold over the stored history.
 import type { MetricName } from "../model/metric-names.ts";
 import { samplesSince } from "../store/checks.ts";
-import { type Occurrence, occurrences } from "../store/event-sums.ts";
+import type { Occurrence } from "../store/event-sums.ts";
 import type { Store } from "../store/store.ts";
 import { isCounted } from "./counted.ts";
 import { type Day, dayOf, daysOfUse } from "./days.ts";
 import { type Filters, select } from "./filters.ts";
+import { hostsNamed, occurrencesAcross } from "./hosts.ts";
 
 export interface Threshold extends Filters {
   metric: MetricName;
@@ -45,9 +46,11 @@ export function backtest(store: Store, name: string, threshold: Threshold, now: 
   const { metric, max, window } = threshold;
   const history = { after: 0, until: now };
   const steps = isCounted(metric)
-    ? slide(occurrences(store, select(store, metric, threshold, history)), window, now)
+    ? slide(occurrencesAcross(store, select(store, metric, threshold, history)), window, now)
     : samplesSince(store, name, 0).flatMap(({ at, value }) => (value === null ? [] : [{ at, value }]));
-  const days = isCounted(metric) ? daysOfUse(store, history) : daysFrom(steps[0]?.at, now);
+  const days = isCounted(metric)
+    ? daysOfUse(store, history, threshold.hosts && hostsNamed(store, threshold.hosts))
+    : daysFrom(steps[0]?.at, now);
   const peaks = dailyPeaks(steps, days).sort((a, b) => a - b);
   const usual = peaks[Math.ceil(USUAL_SHARE * peaks.length) - 1];
   // A usual value of 0 says nothing about how many are too many.

@@ -1,7 +1,7 @@
 import { formatTime } from "../model/time.ts";
 import type { Period } from "../store/event-sums.ts";
-import { firstEventAfter } from "../store/event-totals.ts";
 import type { Store } from "../store/store.ts";
+import { firstEventAcross, type Hosts } from "./hosts.ts";
 
 export interface Day extends Period {
   /** `2026-07-12`. */
@@ -16,12 +16,12 @@ export function dayOf(time: number): Day {
 }
 
 /** The days on which any transcript recorded something, cut to the period, oldest first. */
-export function daysOfUse(store: Store, { after, until }: Period): Day[] {
+export function daysOfUse(store: Store, { after, until }: Period, hosts?: Hosts): Day[] {
   const days: Day[] = [];
-  for (let at = firstEventAfter(store, after); at !== undefined && at <= until; ) {
+  for (let at = firstEventAcross(store, { after, until }, hosts); at !== undefined && at <= until; ) {
     const day = dayOf(at);
     days.push({ date: day.date, after: Math.max(day.after, after), until: Math.min(day.until, until) });
-    at = firstEventAfter(store, day.until);
+    at = firstEventAcross(store, { after: day.until, until }, hosts);
   }
   return days;
 }

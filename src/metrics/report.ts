@@ -2,15 +2,25 @@
 import { COUNTED_METRICS, type CountedMetric, type LoadedMetric } from "../model/metric-names.ts";
 import { EVENT, type EventKind } from "../readers/transcript/events.ts";
 import type { Period, Selection } from "../store/event-sums.ts";
-import { type Grouping, type KindTotals, totalsOfGroups, totalsOfKinds } from "../store/event-totals.ts";
+import type { Grouping, KindTotals } from "../store/event-totals.ts";
 import type { Store } from "../store/store.ts";
 import { COUNTED, UNNAMED } from "./counted.ts";
 import { daysOfUse } from "./days.ts";
+import {
+  EVERY_KIND,
+  type Hosts,
+  hostNames,
+  hostsNamed,
+  type KeyedTotals,
+  kindsAcross,
+  type Spanning,
+  totalsAcross,
+} from "./hosts.ts";
 import { measureLoaded } from "./loaded/index.ts";
 import { recentProjects } from "./recent-projects.ts";
 import { END_OF_TIME } from "./window.ts";
 
-export const GROUPINGS = ["day", "project", "session", "tool", "hook", "model"] as const;
+export const GROUPINGS = ["day", "project", "session", "tool", "hook", "model", "host"] as const;
 export type GroupBy = (typeof GROUPINGS)[number];
 
 export type Counts = Record<CountedMetric, number>;
@@ -31,7 +41,10 @@ export interface ReportRequest {
   since: number;
   now: number;
   by?: GroupBy;
-  claudeDir: string;
+  /** Names, with `*` for any text. Grouping by host takes them all unless told otherwise. */
+  hosts?: string[];
+  /** None on a hub that runs no Claude Code itself. */
+  claudeDir: string | undefined;
   home: string;
 }
 
@@ -44,18 +57,27 @@ const OWNED: Partial<Record<Grouping, EventKind[]>> = {
 
 export function metricsReport(
   store: Store,
-  { since, now, by, claudeDir, home }: ReportRequest,
+  { since, now, by, hosts: patterns = by === "host" ? ["*"] : undefined, claudeDir, home }: ReportRequest,
 ): MetricsReport {
   const period = { after: since - 1, until: END_OF_TIME };
   const { projects } = recentProjects(store, now);
+  const load = (metric: LoadedMetric, folders: string[]): number =>
+    claudeDir === undefined ? 0 : measureLoaded(metric, { claudeDir, home, projects: folders }).value;
   const loads = (folders: string[]): Loads => ({
-    inject_bytes: measureLoaded("inject_bytes", { claudeDir, home, projects: folders }).value,
-    agents_loaded: measureLoaded("agents_loaded", { claudeDir, home, projects: folders }).value,
+    inject_bytes: load("inject_bytes", folders),
+    agents_loaded: load("agents_loaded", folders),
   });
-  const metrics = { ...loads(projects), ...countsOf(totalsOfKinds(store, period)) };
+  const hosts = patterns && hostsNamed(store, patterns);
+  const totals = kindsAcross(store, period, hosts);
+  const metrics = { ...loads(projects), ...countsOf(totals) };
   if (by === undefined) return { metrics };
-  const groups = groupsBy(store, by, period).map((group) =>
-    by === "project" && projects.includes(group.key)
+  if (by === "host") {
+    const ofHost = new Map(byKey(totals));
+    const names = hosts ? hostNames(hosts) : [];
+    return { metrics, groups: names.map((key) => ({ key, metrics: countsOf(ofHost.get(key) ?? []) })) };
+  }
+  const groups = groupsBy(store, by, period, hosts).map((group) =>
+    by === "project" && !hosts && projects.includes(group.key)
       ? { ...group, metrics: { ...loads([group.key]), ...group.metrics } }
       : group,
   );
@@ -63,17 +85,17 @@ export function metricsReport(
 }
 
 /** Days come oldest first, and other groups busiest first. */
-function groupsBy(store: Store, by: GroupBy, period: Period): Group[] {
+function groupsBy(store: Store, by: Grouping | "day", period: Period, hosts: Hosts | undefined): Group[] {
   if (by === "day") {
-    return daysOfUse(store, period).map((day) => ({
+    return daysOfUse(store, period, hosts).map((day) => ({
       key: day.date,
-      metrics: countsOf(totalsOfKinds(store, day)),
+      metrics: countsOf(kindsAcross(store, day, hosts)),
     }));
   }
   const owned = OWNED[by];
   // An interrupt has a tool, and so a model, only when it stopped a call.
-  const kinds = owned ? [...owned, EVENT.interrupt] : Object.values(EVENT);
-  const rows = totalsOfGroups(store, by, { ...period, kinds });
+  const kinds = owned ? [...owned, EVENT.interrupt] : EVERY_KIND;
+  const rows = totalsAcross(store, by, { ...period, kinds, hosts });
   const named = rows.filter(({ key, kind }) => key !== null || kind !== EVENT.interrupt);
   const events = (totals: KindTotals[]): number => totals.reduce((sum, row) => sum + row["1"], 0);
   return byKey(named)
@@ -84,16 +106,16 @@ function groupsBy(store: Store, by: GroupBy, period: Period): Group[] {
 /** One metric's shares, greatest first. */
 export function breakdown(
   store: Store,
-  selection: Selection,
-  by: Grouping,
+  selection: Spanning,
+  by: Grouping | "host",
 ): { key: string; value: number }[] {
-  return byKey(totalsOfGroups(store, by, selection))
+  return byKey(totalsAcross(store, by, selection))
     .map(([key, totals]) => ({ key, value: sumOf(totals, selection) }))
     .filter(({ value }) => value > 0)
     .sort((a, b) => b.value - a.value);
 }
 
-function byKey(rows: (KindTotals & { key: string | null })[]): [string, KindTotals[]][] {
+function byKey(rows: KeyedTotals[]): [string, KindTotals[]][] {
   const groups = new Map<string, KindTotals[]>();
   for (const row of rows) {
     const key = row.key ?? UNNAMED;

@@ -42,3 +42,12 @@ export function retryFailedJobs(store: Store, only?: Pick<JobFailure, "queue" | 
 export function dropJobFailures(store: Store): number {
   return store.run("DELETE FROM job_failures").changes;
 }
+
+/** For a queue whose keys come from outside, and so have no bound of their own. */
+export function keepNewestFailures(store: Store, queue: string, count: number): void {
+  store.run(
+    `DELETE FROM job_failures WHERE rowid IN
+       (SELECT rowid FROM job_failures WHERE queue = ? ORDER BY failed_at DESC, rowid DESC LIMIT -1 OFFSET ?)`,
+    ...[queue, count],
+  );
+}

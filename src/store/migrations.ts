@@ -1,6 +1,7 @@
 import { EXIT, UserError } from "../model/errors.ts";
 import { CORE_TABLES } from "./schema-1/core.ts";
 import { EVENT_TABLES } from "./schema-1/events.ts";
+import { FLEET_TABLES } from "./schema-1/fleet.ts";
 import { JOB_RUN_TABLES } from "./schema-1/job-runs.ts";
 import { LOG_TABLES } from "./schema-1/logs.ts";
 import { OUTBOX_TABLES } from "./schema-1/outbox.ts";
@@ -9,7 +10,9 @@ import { type Database, isBusy } from "./sqlite.ts";
 
 /** Entry N takes a store from format N to N + 1. A released entry never changes: add another. */
 export const MIGRATIONS: readonly string[] = [
-  [CORE_TABLES, EVENT_TABLES, LOG_TABLES, JOB_RUN_TABLES, OUTBOX_TABLES, REPAIR_TABLES].join("\n"),
+  [CORE_TABLES, EVENT_TABLES, LOG_TABLES, JOB_RUN_TABLES, OUTBOX_TABLES, REPAIR_TABLES, FLEET_TABLES].join(
+    "\n",
+  ),
 ];
 
 export function migrate(database: Database, path: string, migrations = MIGRATIONS): void {

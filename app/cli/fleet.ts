@@ -1,0 +1,141 @@
+import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
+import { readSince } from "../../src/model/since.ts";
+import { formatTime } from "../../src/model/time.ts";
+import { fleetMember, forgetMember, type Member, memberNames } from "../../src/store/fleet-members.ts";
+import type { Store } from "../../src/store/store.ts";
+import { type FleetHistory, fleetHistory, fleetReport } from "../reports/fleet.ts";
+import type { CommonOptions } from "./options.ts";
+import { printFleet } from "./output/fleet.ts";
+import { print, printJson } from "./output/print.ts";
+import { printTable } from "./output/table.ts";
+import { withStore } from "./store-only.ts";
+
+const SET_UP =
+  "Add `fleet: { role: hub, redis: URL }` or `role: member` to the configuration, and start `tailmend run`.";
+
+export function show(options: CommonOptions & { since: string }): Promise<ExitCode> {
+  const now = Date.now();
+  const since = readSince(options.since, now);
+  return withStore(options, async (store) => {
+    const fleet = fleetReport(store, now);
+    if (!fleet) throw new UserError(EXIT.usage, "this machine is in no fleet", SET_UP);
+    const history = fleet.role === "hub" ? fleetHistory(store, since) : undefined;
+    if (options.json) printJson({ ...fleet, ...history });
+    else {
+      await printFleet(fleet, now);
+      if (history) await printHistory(history);
+    }
+    return EXIT.fine;
+  });
+}
+
+async function printHistory({ incidents, ledger }: FleetHistory): Promise<void> {
+  const time = (iso: string): string => formatTime(Date.parse(iso));
+  const section = async (titles: string[], rows: string[][]): Promise<void> => {
+    if (rows.length === 0) return;
+    print();
+    await printTable(
+      titles.map((title) => ({ title })),
+      rows,
+    );
+  };
+  await section(
+    ["INCIDENT ON", "CHECK", "SEVERITY", "OPENED", "RESOLVED"],
+    incidents.map(({ host, check, severity, openedAt, resolvedAt }) => [
+      host,
+      check,
+      severity,
+      time(openedAt),
+      resolvedAt ? time(resolvedAt) : "still open",
+    ]),
+  );
+  await section(
+    ["LEDGER OF", "CHECK", "ENTRY", "AT", "REPAIR"],
+    ledger
+      .filter(({ section: kind }) => kind !== "no_anomaly")
+      .map(({ host, check, section: kind, at, repair }) => [
+        host,
+        check ?? "",
+        kind.replace("_", " "),
+        time(at),
+        repair ?? "",
+      ]),
+  );
+  if (incidents.length > 0)
+    print("\n", {
+      text: "Reasons and evidence stay on each machine: `tailmend explain CHECK` there.",
+      tone: "dim",
+    });
+}
+
+function memberNamed(store: Store, name: string): Member {
+  const member = fleetMember(store, name.toLowerCase());
+  if (member) return member;
+  const names = memberNames(store)
+    .map((each) => each.name)
+    .join(", ");
+  throw new UserError(
+    EXIT.usage,
+    `there is no member "${name}"`,
+    names ? `The members are: ${names}` : "Run this on the hub, once a member has reported.",
+  );
+}
+
+export function forget(name: string, options: CommonOptions): Promise<ExitCode> {
+  return withStore(options, async (store) => {
+    const member = memberNamed(store, name);
+    forgetMember(store, member.id);
+    if (options.json) printJson({ forgotten: member.name });
+    else print(`Forgot ${member.name} and all that it sent. If it still runs, it will join again.`);
+    return EXIT.fine;
+  });
+}
+
+export function replace(name: string, options: CommonOptions): Promise<ExitCode> {
+  return withStore(options, async (store) => {
+    const member = memberNamed(store, name);
+    const claim = (await import("../../src/fleet/receive.ts")).handOver(store, member.name, Date.now());
+    if (!claim)
+      throw new UserError(
+        EXIT.refused,
+        `no other store claims the name ${member.name}`,
+        "Start tailmend on the new machine first, under that name.",
+      );
+    if (options.json) printJson({ replaced: member.name, host: claim.host, store: claim.store });
+    else print(`${member.name} is now the store ${claim.store} on ${claim.host}. Its history is kept.`);
+    return EXIT.fine;
+  });
+}
+
+export async function work(options: CommonOptions): Promise<ExitCode> {
+  const [{ withRuntime }, { workOnFleet }, { serviceLogger }, { troubleLog }] = await Promise.all([
+    import("./session.ts"),
+    import("../../workers/fleet.ts"),
+    import("../service/logger.ts"),
+    import("../service/trouble.ts"),
+  ]);
+  return withRuntime(options, async (runtime) => {
+    const hub = runtime.config.fleet;
+    if (hub?.role !== "hub")
+      throw new UserError(
+        EXIT.usage,
+        "only a hub has fleet workers",
+        "Give it the hub's --config and --state.",
+      );
+    runtime.log = await serviceLogger(undefined);
+    const damaged = new AbortController();
+    let last: string | undefined = "starting";
+    await workOnFleet(runtime, hub, {
+      signal: AbortSignal.any([runtime.signal, damaged.signal]),
+      onFailure: troubleLog(runtime, (error) => damaged.abort(error)).note,
+      onHealth: (problem) => {
+        if (problem === last) return;
+        last = problem;
+        if (problem) runtime.log.warn({ error: problem }, "the fleet is out of reach");
+        else runtime.log.info({}, "taking members' messages");
+      },
+    });
+    damaged.signal.throwIfAborted();
+    return EXIT.fine;
+  });
+}

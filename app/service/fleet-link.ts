@@ -1,0 +1,103 @@
+// The service as a member or as the hub: the connection, and what `status` and the checks learn of it.
+import { metricSpecOf } from "../../src/checks/metric.ts";
+import { forward } from "../../src/fleet/forwarder.ts";
+import { randomId } from "../../src/fleet/outgoing.ts";
+import { stayConnected } from "../../src/fleet/redis.ts";
+import type { FleetSettings } from "../../src/fleet/settings.ts";
+import { LINK_CHECK } from "../../src/model/fleet.ts";
+import { SECOND } from "../../src/model/time.ts";
+import { redisLabel } from "../../src/queue/redis-connection.ts";
+import { markDue } from "../../src/store/due.ts";
+import { type FleetLink, saveFleetLink } from "../../src/store/fleet-role.ts";
+import { type FleetHooks, workOnFleet } from "../../workers/fleet.ts";
+import { withFleetChecks } from "../../workers/fleet-checks.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+import type { RunningFleet } from "./fleet.ts";
+import { forgetRemovedChecks, registerChecks } from "./sync-checks.ts";
+
+const RENEW_EVERY = 10 * SECOND;
+
+export function startFleet(
+  runtime: Runtime,
+  settings: FleetSettings,
+  onFailure: FleetHooks["onFailure"],
+): RunningFleet {
+  const stopping = new AbortController();
+  const link = linkReporter(runtime, settings, onFailure);
+  const hooks = { signal: stopping.signal, onHealth: link.report, onFailure };
+  const running = (settings.role === "hub" ? workOnFleet : forwardToHub)(runtime, settings, hooks);
+  return {
+    tick: () => {
+      link.renew();
+      adoptMembers(runtime);
+    },
+    stop: async () => {
+      stopping.abort();
+      await running;
+      saveFleetLink(runtime.store, null);
+    },
+  };
+}
+
+function forwardToHub(
+  { store, host }: Runtime,
+  settings: FleetSettings,
+  { signal, onHealth }: FleetHooks,
+): Promise<void> {
+  const identity = { name: settings.name, host, run: randomId(), maxSilence: settings.max_silence ?? null };
+  return stayConnected(
+    settings,
+    signal,
+    (connection) => forward(connection, { store, identity, signal, onHealth }),
+    onHealth,
+  );
+}
+
+/** Members join through any worker, and are forgotten by a command, so the store is asked. */
+function adoptMembers(runtime: Runtime): void {
+  const config = withFleetChecks(runtime.config, runtime.store);
+  if (config === runtime.config) return;
+  runtime.config = config;
+  registerChecks(runtime);
+  forgetRemovedChecks(runtime);
+  runtime.dispatch();
+}
+
+function linkReporter(
+  runtime: Runtime,
+  settings: FleetSettings,
+  onFailure: FleetHooks["onFailure"],
+): { report: FleetHooks["onHealth"]; renew(): void } {
+  const { store, clock, log } = runtime;
+  const redis = redisLabel(settings.redis.reveal());
+  let link: FleetLink | undefined;
+  const save = (problem: string | null): void => {
+    const now = clock.now();
+    // After a gap of its own, such as a sleep, the hub has heard nobody for a while.
+    const began = !link || !problem !== !link.problem || now - link.seenAt > 3 * RENEW_EVERY;
+    const next = { redis, problem, since: link && !began ? link.since : now, seenAt: now };
+    store.write(() => {
+      saveFleetLink(store, next);
+      if (!began && problem === link?.problem) return;
+      for (const check of runtime.config.checks) {
+        const hears = check.name === LINK_CHECK || (began && check.dependsOn.includes(LINK_CHECK));
+        if (hears || metricSpecOf(check)?.hosts) markDue(store, "check", check.name);
+      }
+    });
+    link = next;
+  };
+  saveFleetLink(store, null);
+  return {
+    renew: () => link && Math.abs(clock.now() - link.seenAt) >= RENEW_EVERY && save(link.problem),
+    report: (problem) => {
+      if ((problem ?? null) === link?.problem) return;
+      if (problem) log.warn({ error: problem }, "the fleet is out of reach; nothing is lost meanwhile");
+      else log.info({ redis, role: settings.role, name: settings.name }, "connected to the fleet");
+      try {
+        save(problem ?? null);
+      } catch (error) {
+        onFailure(error);
+      }
+    },
+  };
+}

@@ -1,0 +1,36 @@
+// The only text that leaves a member is what these functions return: names, never sentences.
+import { hash } from "node:crypto";
+import type { LabelField } from "../model/fleet.ts";
+import { oneLine, shorten } from "../model/text.ts";
+import { redact } from "../redact/redact.ts";
+import { LIMITS } from "./message.ts";
+
+const IDENTIFIER = /^[\w.:@/[\]-]{1,128}$/;
+const INTERPRETER = /^(?:(?:ba|z)?sh|node|bun|deno|tsx|python[\d.]*|ruby|perl|pwsh|uvx?|npx|run|-[\w-]+)$/;
+const SCRIPT = /^[\w.-]{1,64}\.(?:sh|bash|zsh|[cm]?[jt]s|py|rb|pl|ps1|cmd|bat)$/;
+
+/** Tells one text from another without giving it away. */
+const digest = (text: string): string => `#${hash("sha256", text).slice(0, 8)}`;
+
+/** A model can call a tool by any words that it likes. */
+const identifier = (name: string): string =>
+  IDENTIFIER.test(name) && redact(name) === name ? name : digest(name);
+
+/** A hook's command may be a whole prompt, or hold arguments, so only the script that it starts is named. */
+function scriptName(command: string): string {
+  const program = command
+    .split(/\s+/)
+    .map((word) => word.replaceAll(/["']/g, "").replace(/^.*[/\\]/, ""))
+    .find((word) => !INTERPRETER.test(word));
+  return program && SCRIPT.test(program) ? program : digest(command);
+}
+
+export const plainName = (name: string): string => shorten(oneLine(redact(name)), LIMITS.label);
+
+export const DISCLOSE: Record<LabelField, (name: string) => string> = {
+  project: (folder) => plainName(folder.replaceAll("\\", "/")),
+  session: identifier,
+  tool: identifier,
+  hook: scriptName,
+  model: identifier,
+};

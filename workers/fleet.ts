@@ -1,0 +1,44 @@
+// The hub's worker. Several processes may run it on one store.
+import { metricSpecOf } from "../src/checks/metric.ts";
+import { listen } from "../src/fleet/inbox.ts";
+import { type Receipt, receive } from "../src/fleet/receive.ts";
+import { stayConnected } from "../src/fleet/redis.ts";
+import type { FleetSettings } from "../src/fleet/settings.ts";
+import { SECOND } from "../src/model/time.ts";
+import { markDue } from "../src/store/due.ts";
+import { storeId } from "../src/store/meta.ts";
+import type { Runtime } from "./runtime.ts";
+
+/** A check across the fleet is looked at no more often than this, however many members write. */
+const GATHER = 2 * SECOND;
+
+export interface FleetHooks {
+  signal: AbortSignal;
+  /** With nothing while all is well. */
+  onHealth(problem: string | undefined): void;
+  onFailure(error: unknown): void;
+}
+
+/** Runs until the signal. */
+export function workOnFleet(
+  runtime: Runtime,
+  hub: FleetSettings,
+  { signal, onHealth, onFailure }: FleetHooks,
+): Promise<void> {
+  const { store, clock } = runtime;
+  const take = (jobId: string, text: string): Receipt | undefined => {
+    try {
+      const receipt = receive(store, hub, jobId, text, clock.now());
+      const spanning = receipt?.eventsStored
+        ? runtime.config.checks.filter((check) => metricSpecOf(check)?.hosts)
+        : [];
+      for (const { name } of spanning) markDue(store, "check", name, clock.now() + GATHER);
+      return receipt;
+    } catch (error) {
+      onFailure(error);
+      throw error;
+    }
+  };
+  const listening = { hub: storeId(store), signal, receive: take, onListening: () => onHealth(undefined) };
+  return stayConnected(hub, signal, (connection) => listen(connection, listening), onHealth);
+}
