@@ -1,6 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
-import { execa } from "execa";
 import type { Command } from "../model/command.ts";
 import { formatDuration, SECOND } from "../model/time.ts";
 
@@ -31,8 +30,11 @@ const DEFAULT_KEEP = 64 * 1024;
 
 /** Never throws. However the command ends, its whole process group has been killed by then. */
 export async function runCommand(command: Command, options: RunOptions): Promise<RunResult> {
+  // Loading it costs a tenth of a second, and most commands of tailmend start no process.
+  const { execa } = await import("execa");
   const started = performance.now();
   const [program = "", ...args] = typeof command.run === "string" ? [command.run] : command.run;
+  const guard = startGuard();
   const child = execa(program, args, {
     shell: typeof command.run === "string",
     cwd: command.cwd,
@@ -43,7 +45,8 @@ export async function runCommand(command: Command, options: RunOptions): Promise
     buffer: false,
     reject: false,
   });
-  const guard = child.pid === undefined ? undefined : guardGroup(child.pid);
+  if (child.pid === undefined) guard?.kill("SIGKILL");
+  else guard?.stdin?.write(`${child.pid}\n`);
   let killedFor: RunResult["ending"] | undefined;
   const kill = (reason?: RunResult["ending"]): void => {
     killedFor ??= reason;
@@ -105,22 +108,27 @@ function keepTail(stream: NodeJS.ReadableStream, keep: number, onFlood: () => vo
 
 /**
  * A killed tailmend can stop nothing, so a small shell waits on a pipe from it and kills the group
- * when that closes. On Windows, Node's own job object does the same.
+ * when that closes. It starts before the command, to leave the least time unguarded.
+ * On Windows, Node's own job object does the same.
  */
-function guardGroup(pid: number): ChildProcess | undefined {
+function startGuard(): ChildProcess | undefined {
   if (process.platform === "win32") return undefined;
-  const guard = spawn("/bin/sh", ["-c", `read -r _; kill -s KILL -- -${pid}`], {
+  const guard = spawn("/bin/sh", ["-c", 'read -r group || exit; read -r _; kill -s KILL -- "-$group"'], {
     detached: true,
     env: {},
     stdio: ["pipe", "ignore", "ignore"],
   });
   // Without its guard, the command still has its timeout.
+  guard.stdin?.on("error", () => {});
   return guard.on("error", () => {});
 }
 
 function killGroup(pid: number): void {
   if (process.platform === "win32") {
-    void execa("taskkill", ["/pid", String(pid), "/t", "/f"], { reject: false });
+    spawn("taskkill", ["/pid", String(pid), "/t", "/f"], { stdio: "ignore", windowsHide: true }).on(
+      "error",
+      () => {},
+    );
     return;
   }
   try {

@@ -46,13 +46,15 @@ test("a command's children do not outlive a killed tailmend", async () => {
   const files = scratch();
   const script = `const { runCommand } = await import(${JSON.stringify(join(PROJECT, "dist/src/process/run.js"))});
     runCommand({ run: "sleep 600 & echo $! > pid; wait", cwd: "." }, { timeout: 600000, env: process.env });
-    console.log("started");`;
+    process.stdin.on("data", () => console.log("under way"));`;
   const parent = execa(process.execPath, ["--input-type=module", "-e", script], {
     cwd: files.dir,
     reject: false,
   });
-  await new Promise((started) => parent.stdout.once("data", started));
   const pid = await until(() => files.read("pid"));
+  // An answer shows that the parent is past starting the command.
+  parent.stdin.write("\n");
+  await new Promise((answered) => parent.stdout.once("data", answered));
   parent.kill("SIGKILL");
   expect(await ended(pid)).toBe(true);
 });
