@@ -22,6 +22,11 @@ const STOPPED_AFTER = 3;
 const FAILURES_KEPT = 10;
 const FAILURES_LISTED_FOR = 3 * DAY;
 
+const ADVICE: Partial<Record<RunResult["ending"], string>> = {
+  timed_out: "Run the command by hand to see where it waits, or raise the check's `timeout`.",
+  flooded: "Is it caught in a loop? If it rightly prints this much, redirect its output to a file.",
+};
+
 const history = z
   .object({ streak: z.number(), failures: z.array(z.object({ at: z.number(), summary: z.string() })) })
   .catch({ streak: 0, failures: [] });
@@ -70,9 +75,8 @@ function judge(result: RunResult, reason: string, { now, previous, depth }: Chec
     evidence: lastLines(result, EVIDENCE_LIMIT[depth]),
     memory: { streak, failures: [...failures, { at: now, summary: result.summary }].slice(-FAILURES_KEPT) },
     advice:
-      result.ending === "timed_out"
-        ? "Run the command by hand to see where it waits, or raise the check's `timeout`."
-        : "Run the command by hand. If it passes there, compare the service's PATH and environment with yours.",
+      ADVICE[result.ending] ??
+      "Run the command by hand. If it passes there, compare the service's PATH and environment with yours.",
   };
 }
 

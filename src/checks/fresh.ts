@@ -6,10 +6,11 @@ import { type PathPattern, patternText } from "../model/path-pattern.ts";
 import { formatNumber, plural } from "../model/text.ts";
 import { earliest, formatTime, SECOND } from "../model/time.ts";
 import type { Evidence, Finding } from "../model/verdict.ts";
-import { type Found, type FoundFile, findFiles } from "../watch/find-files.ts";
+import type { Found, FoundFile } from "../watch/find-files.ts";
 import { ageText, staleAt } from "./age.ts";
 import { cannotLook, firstOf } from "./faults.ts";
 import type { CheckContext, CheckKind } from "./kind.ts";
+import { findOutputs } from "./outputs.ts";
 
 export interface FreshSpec {
   path: PathPattern;
@@ -23,8 +24,6 @@ interface Output extends FoundFile {
   staleAt?: number;
 }
 
-/** Looking at a folder writes some of these, which must not pass for the job's work. */
-const CLUTTER = /^(?:\.DS_Store|Thumbs\.db|desktop\.ini|\.gitkeep|\.gitignore|\.keep)$/i;
 const SIZE_HINT = "expected a number of bytes, or a size such as 10KB or 1.5MiB";
 
 const size = z
@@ -45,17 +44,14 @@ export const freshCheck: CheckKind<FreshSpec> = {
   }),
   traits: ({ path }) => ({ watches: [path], outputs: [path] }),
   evaluate(spec, context): Finding {
-    const found = findFiles(spec.path);
-    if (spec.path.glob !== undefined || !found.matches[0]?.stats.isDirectory())
-      return judge(spec, found, context);
-    // A folder's own time ignores a file that is rewritten in place, so it stands for its files.
-    const inside = { root: spec.path.root, glob: "**" };
-    return { ...judge({ ...spec, path: inside }, findFiles(inside), context), watches: [inside] };
+    const { pattern, ...found } = findOutputs(spec.path);
+    const finding = judge({ ...spec, path: pattern }, found, context);
+    return pattern === spec.path ? finding : { ...finding, watches: [pattern] };
   },
 };
 
 function judge(spec: FreshSpec, { matches, problems }: Found, context: CheckContext): Finding {
-  const outputs = outputsAmong(matches, spec.path).map((file) => inspect(file, spec, context));
+  const outputs = matches.map((file) => inspect(file, spec, context));
   const judged = spec.each ? outputs.toReversed() : outputs.slice(0, 1);
   const faulty = judged.filter(({ fault }) => fault);
   const [subject] = [...faulty, ...judged];
@@ -89,14 +85,6 @@ function judge(spec: FreshSpec, { matches, problems }: Found, context: CheckCont
     reason: `${age}${among}${excused ? "; the machine has just woken" : ""}`,
     ...measures,
   };
-}
-
-/** Newest first. Folders count only where no file matches, as with one dated folder per backup. */
-function outputsAmong(matches: FoundFile[], { glob }: PathPattern): FoundFile[] {
-  const wanted = matches.filter(({ path }) => glob === undefined || !CLUTTER.test(basename(path)));
-  const files = wanted.filter(({ stats }) => !stats.isDirectory());
-  const outputs = files.length > 0 || glob?.endsWith("**") ? files : wanted;
-  return outputs.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs || (a.path < b.path ? 1 : -1));
 }
 
 function inspect(file: FoundFile, { max_age, min_size }: FreshSpec, { now, sleeps }: CheckContext): Output {

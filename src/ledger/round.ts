@@ -36,7 +36,7 @@ function question(
   const ask =
     state === "red"
       ? "Should the cause be fixed, or the check changed?"
-      : "Can tailmend be let in, or should the check go?";
+      : "Can that be put right, or should the check go?";
   return [what, standing, advice ?? `${ask} See \`tailmend explain ${shellWord(name)}\`.`]
     .filter(Boolean)
     .join("\n");

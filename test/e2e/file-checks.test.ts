@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { HOUR } from "../../src/model/time.ts";
+import { thisSystem } from "../../src/process/lock-owner.ts";
 import { machine } from "../support/machine.ts";
 import { PROJECT } from "../support/programs.ts";
 import { receiver } from "../support/receiver.ts";
@@ -62,6 +63,25 @@ test("deadlines and file changes are noticed while a command hangs", async () =>
   expect(hook.of("incident.opened", "fetched")).toEqual([]);
   box.write("state.json", '{"fetched": 0}');
   expect((await hook.first("incident.opened", "fetched")).data.value).toBe(0);
+});
+
+test("a command and its children end when the service is killed", async () => {
+  const hangs = { kind: "command", run: "while :; do sleep 1; done & echo $! > pid; wait" };
+  const box = await machine({ claude: false, checks: { hangs } });
+  const service = box.launch();
+  const pid = await until(() => box.exists("pid") && Number(box.read("pid")));
+  await box.healthy();
+  await service.stop("SIGKILL");
+  await until(async () => (await thisSystem.processState(pid)).state !== "running");
+});
+
+test("--diagnose shows all of one check's evidence, under its own severity, and records nothing", async () => {
+  const rows = { kind: "state", path: "state.json", key: "*", min: 1, severity: "S3" };
+  const box = await machine({ claude: false, ledger: "ledger.md", checks: { rows, report } });
+  box.write("state.json", JSON.stringify(Array(30).fill(0)));
+  const { stdout, exitCode } = await box.run("patrol", "rows", "--diagnose");
+  expect(stdout).toMatch(/red S3 +rows.*\n +29 is 0/s);
+  expect([exitCode, stdout.includes("out.csv"), box.exists("ledger.md")]).toEqual([1, false, false]);
 });
 
 test("`for` delays an alert, and `depends_on` leaves it to the root cause", async () => {

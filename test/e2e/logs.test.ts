@@ -1,4 +1,4 @@
-import { closeSync, openSync, readdirSync, readFileSync, writeSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, rmSync, symlinkSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { execa } from "execa";
@@ -69,6 +69,25 @@ test.skipIf(lacks("mkfifo"))("a FIFO or a compressed file among the matches is n
     piped: { state: "unknown", reason: expect.stringMatching(/pipe.*not a regular file/) },
     packed: { state: "unknown", value: 0, reason: expect.stringMatching(/old\.gz.*compressed/) },
   });
+});
+
+test("a log whose folder comes later, or that cannot be read, is unknown until it can", async () => {
+  const hook = await receiver();
+  const box = await logs(
+    { later: { kind: "log", path: "later/*.log" }, looped: { kind: "log", path: "b.log" } },
+    { alerts: [{ kind: "webhook", url: hook.url, group_wait: "0s" }] },
+  );
+  // Root may read any mode, but nobody can follow a link to itself.
+  symlinkSync("b.log", box.path("b.log"));
+  await box.start();
+  expect(byName(await box.json("status"))).toMatchObject({
+    later: { state: "unknown", reason: expect.stringContaining("no file matches") },
+    looped: { state: "unknown", reason: expect.stringMatching(/cannot read .*b\.log/) },
+  });
+  rmSync(box.path("b.log"));
+  for (const name of ["later/a.log", "b.log"]) box.write(name, line("ERROR x"));
+  for (const name of ["later", "looped"])
+    expect((await hook.first("incident.opened", name)).data.value).toBe(1);
 });
 
 test("a night's failures that a good run followed are recorded, and nothing is repaired", async () => {

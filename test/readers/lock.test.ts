@@ -129,6 +129,18 @@ test.each(["lock", "lock/pid"])(
   },
 );
 
+test("`host_key` names the host of a flag's owner", async () => {
+  const bench = checkBench(lockCheck);
+  const keys = { path: "s.yaml", key: "busy", pid_key: "by.pid", host_key: "by.on" };
+  for (const [on, owner] of [
+    ["nas", "other_host"],
+    ["Mac.local", "dead"],
+  ]) {
+    bench.write("s.yaml", `busy: true\nby: { pid: ${deadPid()}, on: ${on} }`);
+    expect((await bench.evaluate(keys, { host: "mac" })).owner).toBe(owner);
+  }
+});
+
 test("a flag in a state file is a lock while it is set", async () => {
   const bench = checkBench(lockCheck);
   const look = (sync) => {

@@ -24,7 +24,11 @@ export const jobCheck: CheckKind<JobSpec> = {
 function verdictOn(all: Situation[]): Finding {
   const [only] = all;
   const memories = all.flatMap(({ memory }) => memory ?? []);
-  const finding = only && all.length === 1 ? judge(only) : worstOf(all);
+  const watches = only?.proofs.flatMap(({ inside }) => inside ?? []) ?? [];
+  const finding = {
+    ...(only && all.length === 1 ? judge(only) : worstOf(all)),
+    ...(watches.length > 0 && { watches }),
+  };
   // The round trip drops the keys that are undefined, as storing it would.
   return memories.length > 0 ? { ...finding, memory: JSON.parse(JSON.stringify(memories)) } : finding;
 }
@@ -48,6 +52,9 @@ function worstOf(all: Situation[]): Finding {
     dueAt: earliest(...findings.map(({ dueAt }) => dueAt)),
     recovered: recovered.length > 0 ? recovered : undefined,
   };
+  const unknown = findings.find(({ state }) => state === "unknown");
+  if (red === 0 && unknown) return { ...unknown, ...common };
+  if (worst && findings.every(({ state }) => state === "skipped")) return { ...worst, dueAt: common.dueAt };
   if (!worst || red === 0)
     return {
       ...common,

@@ -2,8 +2,9 @@
 import { type PathPattern, patternText } from "../../model/path-pattern.ts";
 import { plural } from "../../model/text.ts";
 import { MINUTE } from "../../model/time.ts";
-import { type FoundFile, walk } from "../../watch/find-files.ts";
+import type { FoundFile } from "../../watch/find-files.ts";
 import type { CheckContext } from "../kind.ts";
+import { findOutputs } from "../outputs.ts";
 import type { JobSpec } from "./spec.ts";
 import { lastAnsweredConversation } from "./transcript-proof.ts";
 
@@ -13,6 +14,8 @@ export interface Proof {
   at?: number;
   path: string;
   bytes?: number;
+  /** The files in an output that is a folder. */
+  inside?: PathPattern;
   /** Something newer that does not count, and why. */
   rejected?: { path: string; why: string };
 }
@@ -36,13 +39,14 @@ export function proofsOfWork(spec: JobSpec, context: CheckContext): Proof[] {
   ];
 }
 
-function outputProof(pattern: PathPattern, minSize: number, now: number): Proof {
+function outputProof(written: PathPattern, minSize: number, now: number): Proof {
+  const { pattern, matches, problems } = findOutputs(written);
+  const [problem] = problems;
+  if (problem) throw new Error(`cannot look at ${problem.path}: ${problem.cause}`);
   const newest: { usable?: FoundFile; small?: FoundFile; future?: FoundFile } = {};
-  for (const file of walk(pattern)) {
-    if ("cause" in file) throw new Error(`cannot look at ${file.path}: ${file.cause}`);
-    const { mtimeMs, size } = file.stats;
-    const sort = mtimeMs > now + CLOCK_SKEW ? "future" : size < minSize ? "small" : "usable";
-    if (mtimeMs >= (newest[sort]?.stats.mtimeMs ?? mtimeMs)) newest[sort] = file;
+  for (const file of matches) {
+    const isSmall = !file.stats.isDirectory() && file.stats.size < minSize;
+    newest[file.stats.mtimeMs > now + CLOCK_SKEW ? "future" : isSmall ? "small" : "usable"] ??= file;
   }
   const { usable, small, future } = newest;
   if (future && !usable) throw new Error(`cannot tell: ${future.path} is dated after the time being judged`);
@@ -52,6 +56,7 @@ function outputProof(pattern: PathPattern, minSize: number, now: number): Proof 
     at: usable && Math.min(Math.floor(usable.stats.mtimeMs), now),
     path: usable?.path ?? patternText(pattern),
     bytes: usable?.stats.size,
+    inside: pattern === written ? undefined : pattern,
     rejected: isNewer
       ? { path: small.path, why: `only ${plural(small.stats.size, "byte")} (min_size ${minSize})` }
       : undefined,

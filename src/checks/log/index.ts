@@ -83,7 +83,7 @@ function evaluate(spec: LogSpec, context: CheckContext): Finding {
       ...counted,
       state: "unknown",
       reason: describeProblem(problem) + others,
-      advice: "Make it readable, or narrow `path` so that it matches only the logs.",
+      advice: "Make it readable, or make `path` match only the logs. For a folder, write `FOLDER/*.log`.",
     };
   }
   if (!status) return { state: "unknown", reason: "the log has not been read yet", evidence: [] };

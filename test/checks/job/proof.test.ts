@@ -25,6 +25,18 @@ describe("an output", () => {
     });
   });
 
+  test("that is a folder stands for its files, and a Finder file is none of them", async () => {
+    const { look, output, setTime } = jobBench();
+    const folder = { ...NIGHTLY, output: "out" };
+    output("out/db.tar", "11 02:35");
+    output("out/.DS_Store", "12 08:00");
+    setTime("out", july("12 08:00"));
+    expect(await look(folder, "12 09:00")).toMatchObject({ state: "red", watches: [{ glob: "**" }] });
+    output("out/db.tar", "12 02:35");
+    setTime("out", july("01 00:00"));
+    expect((await look(folder, "12 09:00")).state).toBe("ok");
+  });
+
   test("that is missing is red at the first look at an interval too", async () => {
     expect(
       (await jobBench().look({ every: "1d", output: "a" }, "12 09:00", firstLook("12 09:00"))).state,

@@ -131,6 +131,16 @@ describe("launchd", () => {
     expect((await look({ ...keys, output: "out.csv" }, "12 11:30", { sleeps })).state).toBe("red");
   });
 
+  test("several jobs that cannot be judged are not called fine", async () => {
+    const { look, launchctl } = jobBench();
+    launchctl("-\t0\tme.a", "-\t0\tme.b");
+    const keys = { launchd: "me.*", schedule: "30 2 * * *", transcript: "brief" };
+    expect(await look(keys, "12 09:00", { claude: {}, source: "transcripts" })).toMatchObject({
+      state: "unknown",
+      reason: expect.stringContaining("still being read"),
+    });
+  });
+
   test("of several jobs, the worst gives the verdict", async () => {
     const { look, launchctl } = jobBench();
     launchctl("-\t0\tme.a", "-\t2\tme.b", "-\t1\tyou.c");
@@ -141,6 +151,12 @@ describe("launchd", () => {
 });
 
 describe("Task Scheduler", () => {
+  test("several tasks that all wait for a first run are skipped", async () => {
+    const { look, tasks } = jobBench();
+    tasks(["A", "B"].map((TaskName) => dailyTask({ TaskName, LastRunTime: null, LastTaskResult: 267011 })));
+    expect((await look({ task: "*", wait_for_first_run: true }, "12 09:00")).state).toBe("skipped");
+  });
+
   test("a refused start is a failure in words", async () => {
     const { look, tasks } = jobBench();
     tasks(dailyTask({ LastTaskResult: -2147020576 }));
