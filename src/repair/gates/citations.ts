@@ -1,5 +1,5 @@
 // The files and lines that a stated cause points at.
-export interface Citation {
+interface Citation {
   file: string;
   line?: number;
 }
@@ -14,7 +14,10 @@ const CITATION = new RegExp(
 );
 const PRODUCT_NAME = /^(?:node|next|nuxt|vue|react|express|chart|three|d3)\.js$/i;
 
-export function citationsIn(cause: string): Citation[] {
+/** Each is looked up on disk, and a cause that is kept has no room for more. */
+const LOOKED_UP = 50;
+
+function citationsIn(cause: string): Citation[] {
   return [...cause.replace(/\b[a-z]{2,10}:\/\/\S+/gi, " ").matchAll(CITATION)].flatMap(({ groups = {} }) => {
     const { file = "", source, lead, line = lead } = groups;
     if (line !== undefined) return [{ file, line: Number(line) }];
@@ -24,12 +27,14 @@ export function citationsIn(cause: string): Citation[] {
 
 /** `lineCounts` gives the length of every file that a name could mean. */
 export function falseCitations(cause: string, lineCounts: (file: string) => number[]): string[] {
-  return citationsIn(cause).flatMap(({ file, line }) => {
-    const counts = lineCounts(file);
-    if (counts.length === 0) return [`${file}, which does not exist`];
-    const lines = Math.max(...counts);
-    return line !== undefined && (line < 1 || line > lines)
-      ? [`${file}:${line}, but its last line is ${lines}`]
-      : [];
-  });
+  return citationsIn(cause)
+    .slice(0, LOOKED_UP)
+    .flatMap(({ file, line }) => {
+      const counts = lineCounts(file);
+      if (counts.length === 0) return [`${file}, which does not exist`];
+      const lines = Math.max(...counts);
+      return line !== undefined && (line < 1 || line > lines)
+        ? [`${file}:${line}, but its last line is ${lines}`]
+        : [];
+    });
 }

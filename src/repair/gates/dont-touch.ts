@@ -1,7 +1,7 @@
 // What no repair may change, whatever the configuration or an approval says.
 import { fold, type Territory } from "./territory.ts";
 
-interface Names {
+export interface Names {
   path: string;
   /** In lower case with forward slashes: the whole path, the part below the project, and the last part. */
   whole: string;
@@ -20,21 +20,22 @@ export interface PathRule {
 
 const SECRET_FILE = [
   /^\.env|\.env$|\.env\.(?![cm]?[jt]s$|d\.ts$)[\w.]+$/,
-  /\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|kdbx|gpg|ppk|ovpn)$/,
+  /\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|kdbx|gpg|ppk|ovpn|tfvars|tfstate)(?:\.(?:bak|backup|old|orig))?$/,
   /^id_(?:rsa|dsa|ecdsa|ed25519)/,
   /^(?:[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.htpasswd|\.dockercfg|kubeconfig|auth\.json|cookies\.txt)$/,
+  /^(?:\.s3cfg|\.boto|\.dev\.vars|rclone\.conf|\.\w+_history)$/,
   /(?:^|[._-])(?:secrets?|credentials?|service[_-]?account)(?:[._-](?!.*\bmd$)|$)/,
   /(?:^|[._-])(?:tokens?|api[_-]?keys?|private[_-]?keys?|passw(?:or)?ds?)(?:\.(?:txt|json|ya?ml|toml|ini|cfg|conf|pickle))?$/,
 ];
 const SECRET_FOLDER =
   /\/\.(?:ssh|aws|gnupg|kube|docker|azure|password-store)(?:\/|$)|\/\.config\/(?:gcloud|gh)(?:\/|$)/;
-const CLAUDE_SETTINGS = /^settings.*\.json$/;
+const CLAUDE_SETTINGS = /^settings.*\.json(?:\.|$)/;
 const PERMISSION_FILE =
-  /^(?:settings\.local\.json|managed-settings\.json|\.claude\.json|\.mcp\.json|sudoers|authorized_keys|codeowners|\.htaccess)$/;
+  /^(?:settings\.local\.json|managed-settings\.json|\.claude\.json(?:\..*)?|\.mcp\.json|sudoers|authorized_keys|codeowners|\.htaccess)$/;
 const DEPLOY_FILE = [
   /^(?:\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines|cloudbuild|buildspec|serverless|render)\.ya?ml$/,
   /^(?:docker|container|jenkins|proc)file(?:\.|$)|\.dockerfile$|^(?:docker-)?compose(?:\..*)?\.ya?ml$/,
-  /^(?:vercel|netlify|fly|wrangler|firebase|railway)\.(?:jsonc?|toml)$|\.tf(?:vars|state)?$/,
+  /^(?:vercel|netlify|fly|wrangler|firebase|railway)\.(?:jsonc?|toml)$|\.tf$/,
   /(?:^|[._-])deploy(?:ment)?(?:[._-](?!.*\bmd$)|$)/,
 ];
 const DEPLOY_FOLDER =
@@ -65,9 +66,8 @@ export const PATH_RULES: PathRule[] = [
   {
     what: "permissions or sharing",
     unread: true,
-    matches: ({ path, whole, name }, territory) =>
-      PERMISSION_FILE.test(name) ||
-      (CLAUDE_SETTINGS.test(name) && (territory.isClaudes(path) || /\/\.claude\/[^/]*$/.test(whole))),
+    matches: ({ path, name }, territory) =>
+      PERMISSION_FILE.test(name) || (CLAUDE_SETTINGS.test(name) && territory.isClaudes(path)),
   },
   { what: "listed under protect", matches: ({ path }, territory) => territory.isProtected(path) },
   {
@@ -101,18 +101,26 @@ export const PATH_RULES: PathRule[] = [
 
 /** The first rule that any of a file's names breaks. */
 export function ruleAgainst(paths: string[], territory: Territory, rules = PATH_RULES): PathRule | undefined {
-  const spellings = paths.map((path) => namesOf(path, territory));
-  return rules.find((rule) => spellings.some((names) => rule.matches(names, territory)));
+  const spellings = namesOf(paths, territory);
+  const applying = isInstruction(paths, territory) ? rules.filter(({ byName }) => !byName) : rules;
+  return applying.find((rule) => spellings.some((names) => rule.matches(names, territory)));
+}
+
+/** `rules/deploy/steps.md` speaks of deploying, and deploys nothing. */
+export function isInstruction(paths: string[], territory: Territory): boolean {
+  return paths.every((path) => /\.md$/i.test(path)) && paths.some(territory.isClaudes);
 }
 
 export function refusal(name: string, { what }: Pick<PathRule, "what">): string {
   return `${name} is on the don't-touch list (${what})`;
 }
 
-function namesOf(path: string, { bases }: Territory): Names {
+export function namesOf(paths: string[], { bases }: Territory): Names[] {
   const partsOf = (each: string): string[] => fold(each).split(/[/\\]/);
-  const parts = partsOf(path);
-  const shared = bases.map(partsOf).map((base) => parts.findIndex((part, index) => part !== base[index]));
-  const inner = `/${parts.slice(Math.max(0, ...shared)).join("/")}`;
-  return { path, whole: parts.join("/"), inner, name: parts.at(-1) ?? "" };
+  return paths.map((path) => {
+    const parts = partsOf(path);
+    const shared = bases.map(partsOf).map((base) => parts.findIndex((part, index) => part !== base[index]));
+    const inner = `/${parts.slice(Math.max(0, ...shared)).join("/")}`;
+    return { path, whole: parts.join("/"), inner, name: parts.at(-1) ?? "" };
+  });
 }

@@ -1,38 +1,70 @@
 // Which files a command executes, as opposed to those that it only looks at.
-import { readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { Command } from "../../model/command.ts";
+import { expandHome } from "../../model/path-pattern.ts";
+import { readTextFile } from "../../readers/text-file.ts";
+
+export interface Script {
+  path: string;
+  /** For a `package.json`, the one of its scripts that is run. */
+  entry?: string;
+}
 
 const INTERPRETER =
-  /^(?:(?:ba|z|da|k)?sh|source|\.|node|tsx|bun|deno|python[\d.]*|ruby|perl|php|pwsh|powershell)$/i;
+  /^(?:(?:ba|z|da|k)?sh|source|\.|node|tsx|ts-node|bun|deno|py|python[\d.]*|uv|ruby|perl|php|pwsh|powershell)$/i;
 /** With one of these the file is parsed and not run, or what follows is no file at all. */
-const RUNS_NO_FILE = /^(?:-[a-z]*[nc]|-m|--check|--eval)$/;
-const PREFIX = /^(?:\w+=.*|env|exec|time|command|!|if|then|else|do)$/;
+const RUNS_NO_FILE = /^(?:-[a-z]{0,3}[nc]|-m|--check|--eval)$/;
+const TAKES_A_VALUE = /^(?:-[a-z]{0,3}o|-[rWX]|--(?:require|import|loader)|-ExecutionPolicy)$/;
+/** Words that only lead up to the program, with their own options and numbers. */
+const PREFIX =
+  /^(?:\w+=.*|-.*|\d+[smh]?|(?:.*\/)?(?:env|timeout|nice|nohup|npx|poetry|pipenv)|run|exec|time|command|!|if|then|else|do)$/;
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn)$/;
 
 /** The position of the script among a command's words: a program given by its path, or an interpreter's file. */
 export function scriptIndex(words: string[]): number | undefined {
-  const start = words.findIndex((word) => !PREFIX.test(word));
+  const start = programIndex(words);
   const program = words[start] ?? "";
-  if (!INTERPRETER.test(basename(program, ".exe"))) return /[/\\]/.test(program) ? start : undefined;
-  const index = words.findIndex((word, at) => at > start && !word.startsWith("-") && word !== "run");
+  if (!isInterpreter(program)) return /[/\\]/.test(program) ? start : undefined;
+  const isFile = (word: string, at: number): boolean =>
+    at > start && !/^-|^run$/.test(word) && !isInterpreter(word) && !TAKES_A_VALUE.test(words[at - 1] ?? "");
+  const index = words.findIndex(isFile);
   return index < 0 || words.slice(start, index).some((word) => RUNS_NO_FILE.test(word)) ? undefined : index;
 }
 
-/** Absolute paths. It follows `sh -c`, `cd`, `make` and a package's scripts, but not what a script calls. */
-export function scriptsRunBy({ run, cwd }: Command, depth = 3): string[] {
+/** It follows `sh -c`, `cd`, `make`, `python -m` and a package's scripts, but not what a script calls. */
+export function scriptsRunBy({ run, cwd }: Command, home: string, depth = 4): Script[] {
   if (depth === 0) return [];
   let folder = cwd;
-  return (typeof run === "string" ? simpleCommands(run) : [run]).flatMap((words) => {
-    const [program = "", first = "", second = ""] = words;
-    const inner = (line: string): string[] => scriptsRunBy({ run: line, cwd: folder }, depth - 1);
-    if (program === "cd") folder = resolve(folder, first);
-    if (program === "make") return [resolve(folder, "Makefile")];
-    if (PACKAGE_MANAGER.test(program)) return inner(packageScript(folder, first === "run" ? second : first));
+  const place = (word: string): string =>
+    resolve(folder, expandHome(word.replace(/^\$\{?HOME\b\}?/, "~"), home));
+  const inner = (line: string): Script[] => scriptsRunBy({ run: line, cwd: folder }, home, depth - 1);
+  return (typeof run === "string" ? simpleCommands(run) : [run]).flatMap((words): Script[] => {
+    const [program = "", ...rest] = words.slice(programIndex(words));
+    const [first = "", second = ""] = rest;
+    if (program === "cd") folder = place(first);
+    if (program === "make") return [{ path: place("Makefile") }];
+    if (PACKAGE_MANAGER.test(program)) {
+      const name = rest.find((word) => !/^-|^run(?:-script)?$/.test(word))?.replace(/^t$/, "test");
+      const path = place("package.json");
+      return [`pre${name}`, `${name}`, `post${name}`].flatMap((entry) => [
+        { path, entry },
+        ...inner(packageScript(path, entry)),
+      ]);
+    }
     if (/sh$/.test(program) && /^-[a-z]*c$/.test(first)) return inner(second);
+    if (isInterpreter(program) && first === "-m")
+      return [{ path: place(`${second.replaceAll(".", "/")}.py`) }];
     const script = words[scriptIndex(words) ?? -1];
-    return script === undefined ? [] : [resolve(folder, script)];
+    return script === undefined ? [] : [{ path: place(script) }];
   });
+}
+
+function programIndex(words: string[]): number {
+  return words.findIndex((word) => !PREFIX.test(word));
+}
+
+function isInterpreter(word: string): boolean {
+  return INTERPRETER.test(basename(word, ".exe"));
 }
 
 function simpleCommands(line: string): string[][] {
@@ -44,9 +76,9 @@ function simpleCommands(line: string): string[][] {
   return commands;
 }
 
-function packageScript(folder: string, name: string): string {
+function packageScript(path: string, name: string): string {
   try {
-    return String(JSON.parse(readFileSync(resolve(folder, "package.json"), "utf8")).scripts[name] ?? "");
+    return String(JSON.parse(readTextFile(path)).scripts[name] ?? "");
   } catch {
     return "";
   }

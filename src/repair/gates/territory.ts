@@ -1,8 +1,9 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { CheckProfile } from "../../model/check.ts";
 import { type PathPattern, patternMatcher } from "../../model/path-pattern.ts";
 import type { RepairContext } from "../context.ts";
 import { realPlace } from "../files/path-state.ts";
+import { claudePrograms, linksIn } from "./claude-programs.ts";
 
 type PathTest = (path: string) => boolean;
 
@@ -10,7 +11,9 @@ type PathTest = (path: string) => boolean;
 export interface Territory {
   /** Folder names that a path shares with one of these say nothing about the file. */
   bases: string[];
+  /** In Claude Code's folder or a project's `.claude`, or where a link from the former leads. */
   isClaudes: PathTest;
+  isRunByClaude: PathTest;
   isOwn: PathTest;
   isProtected: PathTest;
   isWatched: PathTest;
@@ -19,23 +22,30 @@ export interface Territory {
 export function territoryOf(context: RepairContext, check: CheckProfile): Territory {
   const literal = (roots: (string | null)[]): PathPattern[] =>
     roots.flatMap((root) => (root ? [{ root }] : []));
-  const locksAndLogs = context.checks.flatMap(({ kind, traits }) => {
+  // Another check's state file may be a setting that this repair has to put right.
+  const watched = context.checks.flatMap(({ name, kind, traits }) => {
     if (kind === "lock") return traits.watches;
-    return traits.tails?.kind === "log" ? [traits.tails.files] : [];
+    return kind === "state" && name !== check.name ? [] : (traits.outputs ?? []);
   });
+  const { claudeDir, home } = context;
+  const inClaudeDir = covers(literal(claudeDir ? [claudeDir, ...linksIn(claudeDir)] : []));
+  const claudeDirs = [claudeDir ?? join(home, ".claude"), join(check.baseDir, ".claude")];
   return {
     bases: [check.baseDir, context.home].flatMap((base) => [base, realPlace(base)]),
-    isClaudes: covers(literal([context.claudeDir])),
+    isClaudes: (path) => /[/\\]\.claude[/\\]/i.test(path) || inClaudeDir(path),
+    isRunByClaude: covers(literal(claudeDirs.flatMap((folder) => claudePrograms(folder, home)))),
     isOwn: covers(literal([context.state.dir, ...context.ownFiles])),
     isProtected: covers(context.protect),
-    isWatched: covers([...(check.traits.outputs ?? []), ...locksAndLogs]),
+    isWatched: covers(watched),
   };
 }
 
 /** Matches what the patterns name and all that lies under it, by either name and in any letter case. */
 export function covers(patterns: PathPattern[]): PathTest {
   const matchers = patterns.flatMap(({ root, glob }) =>
-    [root, realPlace(root)].map((name) => patternMatcher({ root: fold(name), glob: glob && fold(glob) })),
+    [...new Set([root, realPlace(root)])].map((name) =>
+      patternMatcher({ root: fold(name), glob: glob && fold(glob) }),
+    ),
   );
   const test: PathTest = (path) =>
     matchers.some((matches) => matches(path)) || (dirname(path) !== path && test(dirname(path)));

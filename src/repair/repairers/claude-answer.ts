@@ -23,14 +23,16 @@ const initLine = z.object({
   mcp_servers: z.array(z.unknown()).default([]),
 });
 
+const anyResult = z.object({ type: z.literal("result") });
+
 const resultLine = z.object({
-  type: z.literal("result"),
   subtype: z.string().optional(),
   is_error: z.boolean(),
   result: z.string().nullish(),
   api_error_status: z.number().nullish(),
   total_cost_usd: z.number().optional(),
-  permission_denials: z.array(z.unknown()).default([]),
+  errors: z.array(z.string()).catch([]),
+  permission_denials: z.array(z.unknown()).catch([]),
   structured_output: z.unknown().optional(),
 });
 
@@ -45,10 +47,13 @@ const RAN_OUT: Record<string, string> = {
   error_max_budget_usd: "ran out of budget (max_budget_usd)",
 };
 
+const SIGN_IN =
+  "Is Claude Code signed in where tailmend runs? A service does not see a terminal's variables.";
+
 export function readClaudeRun(run: RunResult): Report {
   const lines = run.stdout.split("\n").map(parseLine);
   const init = lines.map((line) => initLine.safeParse(line).data).find(Boolean);
-  const result = lines.map((line) => resultLine.safeParse(line).data).findLast(Boolean);
+  const result = resultLine.safeParse(lines.findLast((line) => anyResult.safeParse(line).success)).data;
   const costUsd = result?.total_cost_usd;
   const failed = (what: string, couldNotStart = false): Report => ({
     cause: "",
@@ -79,7 +84,10 @@ export function readClaudeRun(run: RunResult): Report {
   if (result.is_error) {
     const ranOut = RAN_OUT[result.subtype ?? ""];
     const status = result.api_error_status ? ` (HTTP ${result.api_error_status})` : "";
-    return failed(ranOut ?? `failed${status}: ${result.result ?? result.subtype}`, !ranOut && !costUsd);
+    const said = result.result ?? result.errors[0] ?? result.subtype;
+    const report = failed(ranOut ?? `failed${status}: ${said}`, !ranOut && !costUsd);
+    const isSignedOut = result.api_error_status === 401 || /not logged in/i.test(said ?? "");
+    return isSignedOut ? { ...report, question: SIGN_IN } : report;
   }
   const answered = answer.safeParse(result.structured_output).data;
   if (!answered) {

@@ -1,3 +1,4 @@
+import { redact } from "../../redact/redact.ts";
 import type { StageView, Task } from "../repairer.ts";
 
 const LISTED_FILES = 200;
@@ -21,7 +22,7 @@ export function claudePrompt(
     "",
     `Change at most ${limits.files} files and ${limits.lines} lines, added plus removed.`,
     "Keep each file's encoding and line endings. The whole proposal is refused if it involves any of these:",
-    ...stage.forbidden.map((rule) => `- ${rule}`),
+    ...stage.forbidden.map((rule) => `- ${inert(rule)}`),
     "",
     "Answer with the cause in a sentence or two, citing name:line by the names in your working directory.",
     "If you find no cause, the check no longer seems to apply, or the fix needs something on that list, change",
@@ -41,7 +42,11 @@ const TRIMMING = [
   "and keep the meaning of every rule that still applies.",
 ];
 
-/** Still JSON, but unable to close its own tag or to name a file with `@` for Claude Code to inline. */
 function asData(data: object): string {
-  return JSON.stringify(data, null, 1).replace(/[<>@]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+  return inert(JSON.stringify(data, (_, value) => (typeof value === "string" ? redact(value) : value), 1));
+}
+
+/** Still the same JSON, but unable to close a tag or to name a file with `@` for Claude Code to inline. */
+function inert(json: string): string {
+  return json.replace(/[<>@]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { resolve, sep } from "node:path";
+import { basename, resolve, sep } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { expandHome } from "../../model/path-pattern.ts";
 import type { Edit } from "../../model/repair.ts";
@@ -38,7 +38,14 @@ export function lineCounts(
   if (staged.length > 0) return staged.map((bytes) => linesIn(legacyHookDecode(bytes)));
   if (stage.leftOut.some(isMeant)) return [UNKNOWN];
   const inEvidence = verdict.evidence.flatMap(({ path }) => (path && endsSo(path) ? [path] : []));
-  return [resolve(check.baseDir, wanted), ...inEvidence].filter(existsSync).map((path) => {
+  const live = [resolve(check.baseDir, wanted), ...inEvidence].filter(existsSync);
+  // That a script calls a file which is missing is a true cause, and `console.log on line 5` names no file.
+  const spokenOf = [
+    ...edits.flatMap(({ before }) => (before === null ? [] : legacyHookDecode(kept(snapshot, before)))),
+    ...[verdict.reason, ...verdict.evidence.map(({ text }) => text)],
+  ];
+  if (live.length === 0 && spokenOf.some((text) => text?.includes(basename(wanted)))) return [UNKNOWN];
+  return live.map((path) => {
     try {
       return ruleAgainst([path, realPlace(path)], territory, UNREAD_RULES)
         ? UNKNOWN

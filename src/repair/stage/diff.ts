@@ -3,6 +3,9 @@ import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { type StructuredPatchHunk, structuredPatch } from "diff";
 import { SECOND } from "../../model/time.ts";
 
+/** One changed place with its surroundings: on each side, its first line and the line after its last. */
+export type Hunk = Record<"before" | "after", { start: number; end: number }>;
+
 /** One file's change, as text. */
 export interface TextChange {
   name: string;
@@ -12,8 +15,7 @@ export interface TextChange {
   binary: boolean;
   /** Added plus removed. */
   lines: number;
-  /** Each changed place, with its surroundings. */
-  hunks: { before: string; after: string }[];
+  hunks: Hunk[];
   /** A unified diff. */
   diff: string;
 }
@@ -27,8 +29,6 @@ export function compare(name: string, old: Buffer | null, proposed: Buffer | nul
   const binary = [before, after].some((text) => text?.includes("\0"));
   const patch = structuredPatch("", "", before ?? "", after ?? "", "", "", { context: 3, timeout: PATIENCE });
   const hunks = patch?.hunks ?? [replacement(before ?? "", after ?? "")];
-  const side = (lines: string[], sign: string): string =>
-    lines.flatMap((line) => (line[0] === " " || line[0] === sign ? [line.slice(1)] : [])).join("\n");
   const showsReturns = Boolean(old && proposed) && before?.includes("\r\n") !== after?.includes("\r\n");
   const body = hunks.flatMap((hunk) => [
     `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
@@ -37,7 +37,10 @@ export function compare(name: string, old: Buffer | null, proposed: Buffer | nul
   return {
     ...{ name, before, after, binary },
     lines: hunks.flatMap(({ lines }) => lines).filter((line) => /^[+-]/.test(line)).length,
-    hunks: hunks.map(({ lines }) => ({ before: side(lines, "-"), after: side(lines, "+") })),
+    hunks: hunks.map(({ oldStart, oldLines, newStart, newLines }) => ({
+      before: { start: oldStart, end: oldStart + oldLines },
+      after: { start: newStart, end: newStart + newLines },
+    })),
     diff: [...header, ...(binary ? ["(binary content differs)"] : body)].map(visible).join("\n"),
   };
 }

@@ -9,7 +9,7 @@ import type { RepairContext, Site } from "../context.ts";
 import { realPlace } from "../files/path-state.ts";
 import { falseCitations } from "../gates/citations.ts";
 import { PATH_RULES } from "../gates/dont-touch.ts";
-import { MASKING_RULES } from "../gates/masking.ts";
+import { MASKING_RULES } from "../gates/masking-rules.ts";
 import { type Territory, territoryOf } from "../gates/territory.ts";
 import type { Answer, StageView, Task } from "../repairer.ts";
 import { lineCounts } from "./cited-files.ts";
@@ -66,7 +66,7 @@ async function propose(answer: Answer, stage: Stage, site: Site, territory: Terr
 
 /** The likeliest reason for a repairer to fail is that it could not see the broken file. */
 function withHiddenFiles(answer: Answer, { leftOut }: Stage): Answer {
-  const hidden = leftOut.filter(({ why }) => /secret|permissions/.test(why)).slice(0, 3);
+  const hidden = leftOut.filter(({ why }) => /secret|permission/.test(why)).slice(0, 3);
   const list = hidden.map(({ name, why }) => `${name}: ${why}`).join("; ");
   return list ? { ...answer, failure: `${answer.failure} (left out of its stage: ${list})` } : answer;
 }
@@ -79,7 +79,7 @@ function viewOf(stage: Stage, { context, check }: Site, territory: Territory): S
     dir: stage.dir,
     files: stage.files.map(({ name, path, bytes }) => ({ name, path, bytes: bytes.length })),
     forbidden: [
-      ...PATH_RULES.map(({ what }) => `a file that is ${what}`),
+      ...PATH_RULES.map(({ what }) => `a file of this kind: ${what}`),
       ...closed.slice(0, 50).map(({ name }) => `the file ${JSON.stringify(name)}`),
       "a file's mode, a link, or tool grants and hooks in front matter",
       "a change to a test or a verify script",

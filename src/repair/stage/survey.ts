@@ -1,5 +1,5 @@
 // Lists a scope without reading any file, so that one that is too large is refused at once.
-import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync, type Stats, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isInside } from "../../model/path-pattern.ts";
 import { formatNumber } from "../../model/text.ts";
@@ -66,11 +66,20 @@ export function survey(scope: Scope, territory: Territory): Survey {
 }
 
 function whyLeftOut(names: [string, string], stats: Stats, territory: Territory): string | undefined {
-  const isTranscript = (path: string): boolean =>
-    path.endsWith(".jsonl") && (territory.isClaudes(path) || /[/\\]\.claude[/\\]/.test(path));
+  const isTranscript = (path: string): boolean => /\.jsonl$/i.test(path) && territory.isClaudes(path);
   if (BY_PRODUCTS.has(basename(names[0]))) return "installed or generated files";
   if (!stats.isFile() && !stats.isDirectory()) return "not a regular file";
   if (names.some(isTranscript)) return "a transcript";
   if (stats.size > MEGABYTE && names.some(territory.isWatched)) return "a large watched output or log";
-  return ruleAgainst(names, territory, UNREAD_RULES)?.what;
+  const rule = ruleAgainst(names, territory, UNREAD_RULES);
+  return rule?.what ?? (isReadable(names[1]) ? undefined : "no permission to read it");
+}
+
+function isReadable(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }

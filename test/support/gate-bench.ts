@@ -1,0 +1,78 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
+import { onTestFinished } from "vitest";
+import { stringify } from "yaml";
+import { catchUp } from "../../app/service/catch-up.ts";
+import { registerChecks } from "../../app/service/sync-checks.ts";
+import { loadConfig } from "../../src/config/load.ts";
+import { silentLogger } from "../../src/model/logger.ts";
+import { statePaths } from "../../src/model/state-paths.ts";
+import { systemClock } from "../../src/model/time.ts";
+import { territoryOf } from "../../src/repair/gates/territory.ts";
+import { openStore } from "../../src/store/store.ts";
+import { repairContext } from "../../workers/repair-context.ts";
+import { startRepair } from "../../workers/repair-decisions.ts";
+import { scratch } from "./scratch.ts";
+
+/** Puts a repairer through the whole transaction in this process. Claude Code's folder is `home/.claude`. */
+export function gateBench(planted: Record<string, string | Uint8Array> = {}) {
+  const files = scratch();
+  const home = files.path("home");
+  mkdirSync(files.path("home/.claude"), { recursive: true });
+  for (const [name, content] of Object.entries(planted)) files.write(name, content);
+  const env = { PATH: process.env.PATH, HOME: home };
+  const state = statePaths(files.path("state"));
+  const store = openStore(state.store);
+  onTestFinished(() => store.close());
+
+  const runtimeFor = (settings: object) => {
+    const path = files.write("config.yaml", stringify(settings));
+    const runtime = {
+      ...{ store, state, home, env, host: "laptop", mode: "command", only: null, clock: systemClock },
+      config: loadConfig({ path, named: true }, { home, env }),
+      log: silentLogger,
+      signal: new AbortController().signal,
+      dispatch() {},
+    };
+    registerChecks(runtime);
+    return runtime;
+  };
+
+  /** One attempt at the check `name`. `refusal` is what its failed gates said. */
+  const attempt = async (name: string, settings: object) => {
+    const runtime = runtimeFor(settings);
+    if (name === "inject_bytes") await catchUp(runtime, runtime.config.checks);
+    const repair = await startRepair(runtime, { name });
+    const failed = repair.gates.filter(({ passed }) => !passed);
+    const refusal = failed.map(({ reason }) => reason).join("; ");
+    return { ...repair, runtime, failed: failed.map(({ gate }) => gate), refusal };
+  };
+
+  /**
+   * Has `script` edit a copy of the folder `app`, and state a cause. The check is red until a file under `app`
+   * or `home` changes, so an edit that the gates let through is kept.
+   */
+  const edit = (script: string, repair = {}, settings = {}) => {
+    const first = `sums-${++edits}`;
+    const sums = "now=$(find -L app home -type f -exec cksum {} +)";
+    const run = ["sh", "-ec", `${script}\necho 'a typo'`];
+    const subject = {
+      kind: "command",
+      run: `${sums}; [ -e ${first} ] || echo "$now" > ${first}; [ "$now" != "$(cat ${first})" ]`,
+      repair: { kind: "edit", mode: "auto", scope: "app", run, ...repair },
+    };
+    const name = `subject${edits}`;
+    return attempt(name, { ...settings, checks: { [name]: subject, ...settings.checks } });
+  };
+  let edits = 0;
+
+  const territory = (settings: object) => {
+    const context = repairContext(runtimeFor(settings));
+    return territoryOf(context, context.checks.find(({ name }) => name === "subject") ?? context.checks[0]);
+  };
+  const link = (name: string, target: string) => {
+    mkdirSync(dirname(files.path(name)), { recursive: true });
+    symlinkSync(files.path(target), files.path(name));
+  };
+  return { ...files, env, store, attempt, edit, territory, link };
+}
