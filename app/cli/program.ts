@@ -206,6 +206,18 @@ function addSetUp(program: Command, add: Add): void {
     "check the set-up, with a remedy for each failure",
     async () => (await import("./doctor.ts")).doctor,
   );
+  add(
+    program,
+    "open",
+    "open the dashboard in a browser, signed in",
+    async () => (await import("./open.ts")).open,
+  ).option("--print", "only print the link");
+  add(
+    program,
+    "demo",
+    "watch tailmend find and repair faults, in a scratch folder",
+    async () => (await import("./demo.ts")).demo,
+  ).option("--exit", "end after the story, instead of serving the dashboard until Ctrl-C");
   const alerts = program.command("alerts").description("work with alert sinks");
   add(alerts, "test", "send a test message to every sink", async () => (await import("./alerts.ts")).test);
 

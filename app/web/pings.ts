@@ -1,11 +1,10 @@
 // The ping protocol of Healthchecks: /KEY/CHECK, then /start, /fail, /log or an exit status.
-import { createHash, timingSafeEqual } from "node:crypto";
 import { Hono } from "hono";
 import { outputTail } from "../../src/checks/job/output-tail.ts";
-import type { Secret } from "../../src/model/secret.ts";
 import { exitWords } from "../../src/schedulers/exit-words.ts";
 import { type RunEvent, recordRunEnd, recordRunOutput, recordRunStart } from "../../src/store/job-runs.ts";
 import type { Runtime } from "../../workers/runtime.ts";
+import { isSameSecret } from "./access/token.ts";
 
 const BODY_LIMIT = 100_000;
 const UUID = /^[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
@@ -18,7 +17,8 @@ export function pingRoutes(runtime: Runtime): Hono {
       const { key = "", check = "", action = "" }: Record<string, string> = context.req.param();
       const { pingKey, checks } = runtime.config;
       const isJob = checks.some(({ name, kind }) => name === check && kind === "job");
-      if (!isKey(key, pingKey) || !isJob || !ACTION.test(action)) return context.text("not found", 404);
+      const isKey = pingKey !== null && isSameSecret(key, pingKey.reveal());
+      if (!isKey || !isJob || !ACTION.test(action)) return context.text("not found", 404);
       if (Number(action) > 255) return context.text("an exit status is at most 255", 400);
       const runId = context.req.query("rid")?.toLowerCase() ?? null;
       if (runId !== null && !UUID.test(runId)) return context.text("rid must be a UUID", 400);
@@ -29,12 +29,6 @@ export function pingRoutes(runtime: Runtime): Hono {
       return context.text("OK", 200, { "Ping-Body-Limit": String(BODY_LIMIT), "Cache-Control": "no-store" });
     })
     .all("*", (context) => context.text("not found", 404));
-}
-
-/** Hashes are compared, so that neither the key's length nor its content shows in the time taken. */
-function isKey(given: string, key: Secret | null): boolean {
-  const hash = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return key !== null && timingSafeEqual(hash(given), hash(key.reveal()));
 }
 
 async function cappedBody({ body }: Request): Promise<Buffer> {

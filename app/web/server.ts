@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { codeOf, messageOf } from "../../src/model/errors.ts";
 import { SECOND } from "../../src/model/time.ts";
+import { currentToken } from "./access/token.ts";
 import { type ServiceView, site } from "./site.ts";
 
 const RETRY_AFTER = 10 * SECOND;
@@ -13,7 +14,8 @@ export interface WebServer {
   retry(): Promise<void>;
   url(): string | null;
   problem(): string | undefined;
-  close(): void;
+  /** Waits for requests in hand: one of them may be applying a repair. */
+  close(): Promise<void>;
 }
 
 /** A port that is taken is a problem to report, not a reason to stop watching. */
@@ -21,7 +23,14 @@ export async function serveWeb(service: ServiceView): Promise<WebServer | undefi
   const { config, log } = service.runtime;
   if (config.listen === false) return undefined;
   const { host, port } = config.listen;
-  const server = createServer(getRequestListener(site(service).fetch, { overrideGlobalObjects: false }));
+  // Made now, so that a script finds it as soon as /healthz answers.
+  currentToken(service.runtime.state);
+  const answer = getRequestListener(site(service).fetch, { overrideGlobalObjects: false });
+  const inHand = new Set<Promise<void>>();
+  const server = createServer((request, response) => {
+    const answering = answer(request, response).finally(() => inHand.delete(answering));
+    inHand.add(answering);
+  });
   let problem: string | undefined;
   let triedAt = Number.NEGATIVE_INFINITY;
 
@@ -44,7 +53,10 @@ export async function serveWeb(service: ServiceView): Promise<WebServer | undefi
     retry,
     problem: () => problem,
     url: () => (server.listening ? urlOf(server) : null),
-    close: () => server.close().closeAllConnections(),
+    close: async () => {
+      server.close().closeAllConnections();
+      await Promise.allSettled(inHand);
+    },
   };
 }
 

@@ -2,6 +2,10 @@ import { Hono } from "hono";
 import type { BullQueues } from "../../src/queue/bullmq.ts";
 import type { Queues } from "../../src/queue/queues.ts";
 import type { Runtime } from "../../workers/runtime.ts";
+import { cappedBody, knownHost, sameOrigin, securityHeaders } from "./access/guards.ts";
+import { signedIn, signInRoutes } from "./access/sign-in.ts";
+import { failureOf } from "./failure.ts";
+import { lazily } from "./lazily.ts";
 import { pingRoutes } from "./pings.ts";
 
 /** The running service, as its web site sees it. */
@@ -12,11 +16,24 @@ export interface ServiceView {
   health(): string | undefined;
 }
 
-export function site({ runtime, health }: ServiceView): Hono {
+/** The order is the access rule: a route is subject to every guard above it. */
+export function site(service: ServiceView): Hono {
+  const { runtime, health } = service;
+  const prometheus = lazily(async () => (await import("./prometheus/scrape.ts")).scrapeRoutes(service));
+  const api = lazily(async () => (await import("./api.ts")).apiRoutes(runtime));
+  const dashboard = lazily(async () => (await import("./dashboard.ts")).dashboard(service));
   return new Hono()
+    .onError((error, context) => context.text(`${failureOf(error, runtime.log).message}\n`, 500))
+    .use(securityHeaders)
     .get("/healthz", (context) => {
       const problem = health();
       return context.text(`${problem ?? "ok"}\n`, problem ? 503 : 200);
     })
-    .route("/ping", pingRoutes(runtime));
+    .route("/ping", pingRoutes(runtime))
+    .use(knownHost(runtime), sameOrigin, cappedBody)
+    .route("/sign-in", signInRoutes(runtime))
+    .use(signedIn(runtime))
+    .get("/metrics", prometheus)
+    .all("/api/*", api)
+    .all("*", dashboard);
 }

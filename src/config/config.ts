@@ -15,6 +15,8 @@ export interface Config {
   /** A Redis URL is a secret, since it may hold a password. */
   queue: "auto" | "embedded" | Secret;
   listen: Address | false;
+  /** Names by which the dashboard may be reached, besides `localhost` and addresses. */
+  allowedHosts: string[];
   /** A cron schedule. */
   patrol: string;
   /** Null for the default, in the state folder. */

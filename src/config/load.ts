@@ -65,6 +65,7 @@ export function loadConfig({ path, named }: ConfigLocation, environment: Environ
     ledger: keys.ledger ?? null,
     protect: keys.protect ?? [],
     maxRepairsPerDay: keys.max_repairs_per_day,
+    allowedHosts: keys.allowed_hosts ?? [],
     pingKey: keys.ping_key ?? null,
     heartbeat: keys.heartbeat ?? null,
     claude: claudeSettings(keys.claude, environment),

@@ -43,6 +43,7 @@ export interface ProjectKeys {
 export interface MainKeys extends ProjectKeys {
   queue: Config["queue"];
   listen: Config["listen"];
+  allowed_hosts?: string[] | null;
   patrol: string;
   include?: string[] | null;
   max_repairs_per_day: number;
@@ -75,6 +76,8 @@ export const listenSchema: z.ZodType<Address | false> = z
     context.addIssue(LISTEN_HINT);
     return z.NEVER;
   });
+
+const hostName = text.regex(/^[\w.-]+$/, "expected a host name with no scheme or port, such as mini.local");
 
 const cron = text.superRefine((value, context) => {
   try {
@@ -109,6 +112,7 @@ export function mainShape(fields: Fields): Shape<MainKeys> {
   return {
     queue: queueSchema.default("auto").describe("auto, embedded, or a Redis URL"),
     listen: listenSchema.prefault("127.0.0.1:7425").describe("HOST:PORT of the dashboard, or false"),
+    allowed_hosts: oneOrMany(hostName).nullish().describe("Further names by which the dashboard is reached"),
     patrol: cron.default("30 8 * * *").describe("The cron schedule of the full round"),
     include: oneOrMany(fields.path)
       .nullish()

@@ -84,8 +84,13 @@ export function metricsReport(
   return { metrics, groups };
 }
 
+/** On this machine alone. */
+export function countsIn(store: Store, period: Period): Counts {
+  return countsOf(kindsAcross(store, period, undefined));
+}
+
 /** Days come oldest first, and other groups busiest first. */
-function groupsBy(store: Store, by: Grouping | "day", period: Period, hosts: Hosts | undefined): Group[] {
+export function groupsBy(store: Store, by: Grouping | "day", period: Period, hosts?: Hosts): Group[] {
   if (by === "day") {
     return daysOfUse(store, period, hosts).map((day) => ({
       key: day.date,

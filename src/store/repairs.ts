@@ -51,6 +51,19 @@ export function latestRepairOf(store: Store, check: string): Repair | undefined 
   return select(store, "check_name = ? ORDER BY ended_at DESC NULLS FIRST, id DESC LIMIT 1", check)[0];
 }
 
+/** Newest first, of one check or of all. */
+export function latestRepairs(store: Store, limit: number, check?: string): Repair[] {
+  return select(store, "?1 IS NULL OR check_name = ?1 ORDER BY id DESC LIMIT ?2", check ?? null, limit);
+}
+
+/** How many of those that ended at or after `since` have each outcome. */
+export function outcomeCounts(store: Store, since: number): { outcome: RepairOutcome; count: number }[] {
+  return store.all(
+    "SELECT outcome, count(*) AS count FROM repairs WHERE outcome IS NOT NULL AND ended_at >= ? GROUP BY outcome",
+    since,
+  );
+}
+
 /** Those that reached their present outcome at or after `since`, oldest first. */
 export function repairsSince(store: Store, since: number): Repair[] {
   return select(store, "outcome IS NOT NULL AND ended_at >= ? ORDER BY id", since);

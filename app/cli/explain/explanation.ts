@@ -49,7 +49,7 @@ export function explanationOf(store: Store, check: ConfiguredCheck, verdict: Ver
   };
 }
 
-function sharesOf(store: Store, check: ConfiguredCheck, verdict: Verdict): Share[] {
+export function sharesOf(store: Store, check: ConfiguredCheck, verdict: Verdict): Share[] {
   const spec = metricSpecOf(check);
   if (!spec || !isCounted(spec.metric) || !verdict.value) return [];
   const selection = select(store, spec.metric, spec, windowAt(verdict.at, spec.window));

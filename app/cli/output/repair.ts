@@ -17,7 +17,7 @@ const OUTCOME_TONES: Record<RepairOutcome, Tone> = {
   undone: "dim",
 };
 
-function outcomeOf({ outcome, phase }: Repair): Span {
+export function outcomeOf({ outcome, phase }: Repair): Span {
   return outcome
     ? { text: outcome.replace("_", " "), tone: OUTCOME_TONES[outcome] }
     : { text: `${phase}…`, tone: "cyan" };

@@ -1,0 +1,99 @@
+// The real service, on a made-up machine in a scratch folder.
+import { once } from "node:events";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Config } from "../../src/config/config.ts";
+import { loadConfig } from "../../src/config/load.ts";
+import { shellWord } from "../../src/model/command.ts";
+import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
+import { DAY, SECOND } from "../../src/model/time.ts";
+import { ROLES } from "../../src/store/presence.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+import { furnish } from "../demo/machine.ts";
+import { putConversations, recordBackups } from "../demo/past.ts";
+import { type Played, play } from "../demo/play.ts";
+import { STORY } from "../demo/story.ts";
+import { statusReport } from "../reports/status.ts";
+import { runService } from "../service/service.ts";
+import { signInLink } from "../web/access/tickets.ts";
+import { openInBrowser } from "../web/browser.ts";
+import { withTilde } from "../web/view/states.ts";
+import type { CommonOptions } from "./options.ts";
+import { print, printJson } from "./output/print.ts";
+import { outcomeOf } from "./output/repair.ts";
+import { withConfig } from "./session.ts";
+
+interface DemoOptions extends CommonOptions {
+  exit?: boolean;
+}
+
+/** Between scenes, for someone who is watching. */
+const PAUSE = 3 * SECOND;
+
+/** None of these leads to the user's own files. Windows starts no program without `SystemRoot`. */
+const INHERITED = ["PATH", "TZ", "SystemRoot"];
+
+export async function demo(options: DemoOptions): Promise<ExitCode> {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), "tailmend-demo-")));
+  const cleanUp = (): void => rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  // Closing the terminal is as good as Ctrl-C, and a closed pipe ends the process at once.
+  process.once("SIGHUP", () => process.emit("SIGTERM")).once("exit", cleanUp);
+  const env = { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), HOME: home };
+  const path = furnish(home, Date.now());
+  putConversations(home, Date.now());
+  const load = (): Config => loadConfig({ path, named: true }, { home, env });
+
+  await withConfig(load(), { state: join(home, ".local/state/tailmend") }, async (runtime, stop) => {
+    Object.assign(runtime, { home, env, host: "demo", mode: "service" } satisfies Partial<Runtime>);
+    recordBackups(runtime.store, Date.now());
+    let failure: unknown;
+    const fail = (error: unknown): void => {
+      if (!runtime.signal.aborted) failure = error;
+      stop();
+    };
+    const onReady = (url: string | null): void => void tell(runtime, url, options).then(() => stop(), fail);
+    await runService(runtime, { roles: ROLES, loadConfig: load, onReady, onFatal: fail });
+    if (failure) throw failure;
+  });
+  cleanUp();
+  if (!options.json)
+    print("\nThe demo has ended, and its folder is gone. `tailmend patrol` looks at your own set-up.");
+  return EXIT.fine;
+}
+
+async function tell(runtime: Runtime, url: string | null, { json, exit }: DemoOptions): Promise<void> {
+  const { store, state, clock, home, signal } = runtime;
+  if (!url) throw new UserError(EXIT.failed, "the demo could not open a port on 127.0.0.1");
+  const newLink = (): string => signInLink(store, url, clock.now(), DAY);
+  const link = newLink();
+  const isWatched = process.stdout.isTTY && !json && !exit;
+  const say: typeof print = json ? () => {} : print;
+  say("The real service is watching a made-up machine in ", home);
+  say("Nothing of yours is read or changed. A script with set answers stands in for the repairing agent.");
+  if (!exit) say("\n", { text: "Dashboard: ", tone: "bold" }, { text: link, tone: "cyan" });
+  if (isWatched) await openInBrowser(newLink(), process.env);
+
+  for (const [index, scene] of STORY.entries()) {
+    if (isWatched) await delay(PAUSE, undefined, { signal });
+    say("\n", { text: `${index + 1}. ${scene.title}`, tone: "bold" });
+    const played = await play(scene, runtime);
+    if (!json) printPlayed(played, home);
+  }
+  if (json) printJson({ url, link, folder: home, ...statusReport(store, state, clock.now()) });
+  if (exit) return;
+  say("\nNow review what waits for you: approve the repair of inject_bytes, then undo it.");
+  say({ text: "Dashboard: ", tone: "bold" }, { text: link, tone: "cyan" });
+  say({
+    text: `That link works once. For another: tailmend open --state ${shellWord(state.dir)}`,
+    tone: "dim",
+  });
+  say("Ctrl-C ends the demo and removes its folder.");
+  if (!signal.aborted) await once(signal, "abort");
+}
+
+function printPlayed({ incident, repair }: Played, home: string): void {
+  print(`   ${incident.check} `, { text: "red", tone: "red" }, `: ${withTilde(incident.reason, home)}`);
+  if (repair) print(`   repair ${repair.id} `, outcomeOf(repair), `: ${withTilde(repair.reason, home)}`);
+}

@@ -1,0 +1,31 @@
+// Lets a scene happen, and reads from the store what the service made of it.
+import { setTimeout as delay } from "node:timers/promises";
+import { EXIT, UserError } from "../../src/model/errors.ts";
+import type { Repair } from "../../src/model/repair.ts";
+import { MINUTE } from "../../src/model/time.ts";
+import { storedCheck } from "../../src/store/checks.ts";
+import { type Incident, incidentsOf } from "../../src/store/incidents.ts";
+import { latestRepairOf } from "../../src/store/repairs.ts";
+import type { Runtime } from "../../workers/runtime.ts";
+import type { Scene } from "./story.ts";
+
+export interface Played {
+  incident: Incident;
+  /** Absent if the check has no repairer. */
+  repair?: Repair;
+}
+
+export async function play({ check, happen }: Scene, runtime: Runtime): Promise<Played> {
+  const { store, home, clock, config, signal } = runtime;
+  const hasRepairer = config.checks.some(({ name, repair }) => name === check && repair);
+  const giveUpAt = performance.now() + MINUTE;
+  happen(home, clock.now());
+  while (performance.now() < giveUpAt) {
+    const [incident] = incidentsOf(store, check, 1);
+    const repair = latestRepairOf(store, check);
+    if (incident && (!hasRepairer || repair?.outcome)) return { incident, repair };
+    await delay(25, undefined, { signal });
+  }
+  const seen = storedCheck(store, check)?.verdict?.reason;
+  throw new UserError(EXIT.failed, `the demo's check ${check} came to no end within a minute: ${seen}`);
+}

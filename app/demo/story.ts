@@ -1,0 +1,76 @@
+// What goes wrong, in order. A scene only changes files: noticing and mending are the service's own work.
+import { spawnSync } from "node:child_process";
+import { renameSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { DAY, HOUR } from "../../src/model/time.ts";
+import { FILES, put, putAgents } from "./machine.ts";
+import { putConversation, typed } from "./past.ts";
+import { PASTED_HEADING, SCRIPTS } from "./scripts.ts";
+
+export interface Scene {
+  title: string;
+  /** The check that should notice. */
+  check: string;
+  happen(home: string, now: number): void;
+}
+
+const OUTBURSTS = [
+  "How many times do I have to tell you to use pnpm?",
+  "I already told you not to touch the migrations",
+  "何回も言ってるやろ、テストを先に",
+];
+
+function breaking(check: keyof typeof SCRIPTS, title: string): Scene {
+  const { path, broken } = SCRIPTS[check];
+  return { title, check, happen: (home) => replace(home, `shop/${path}`, broken) };
+}
+
+/** At one stroke, so that the service never judges half a file. */
+function replace(home: string, name: string, text: string): void {
+  renameSync(put(home, "draft", text), join(home, name));
+}
+
+export const STORY: Scene[] = [
+  {
+    title: "A sync job crashes and leaves its lock behind",
+    check: "sync_lock",
+    happen: (home) => replace(home, FILES.lock, `${spawnSync(process.execPath, ["--version"]).pid}\n`),
+  },
+  {
+    title: "48 agents are put away in a dot-folder, where they still load",
+    check: "agents_loaded",
+    happen: (home) => {
+      putAgents(home, "old-agents", "old-helper", 48);
+      renameSync(join(home, "old-agents"), join(home, ".claude/agents/.archive"));
+    },
+  },
+  {
+    title: "The nightly sales report stops being written",
+    check: "sales_report",
+    happen: (home, now) =>
+      utimesSync(join(home, FILES.report), new Date(now), new Date(now - 2 * DAY - 5 * HOUR)),
+  },
+  {
+    title: "Someone has to repeat themselves to Claude, again and again",
+    check: "frustration",
+    happen: (home, now) =>
+      putConversation(home, "shop", now, [OUTBURSTS, OUTBURSTS, OUTBURSTS].flat().map(typed)),
+  },
+  breaking("sync_script", "A script breaks, and its repairer gets it right"),
+  breaking("cart_script", "Another breaks, and the repair parses but gets the tax wrong"),
+  breaking("upload_script", "A third breaks, and the repair would swallow its errors"),
+  {
+    title: "Old notes bloat CLAUDE.md, and this repairer must ask first",
+    check: "inject_bytes",
+    happen: (home) => {
+      const note = (step: number): string =>
+        `- Step ${step + 1} is done: the orders were copied to the new cluster, the counts were compared on both sides, and the old table was kept for a month in case anything had been missed. Nothing here needs doing again.\n`;
+      put(
+        home,
+        FILES.instructions,
+        `\n${PASTED_HEADING}\n\n${Array.from({ length: 24 }, (_, step) => note(step)).join("")}`,
+        "a",
+      );
+    },
+  },
+];

@@ -1,0 +1,77 @@
+// What every request must pass before its token is even looked at.
+import { isIP } from "node:net";
+import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { formatNumber } from "../../../src/model/text.ts";
+import type { Runtime } from "../../../workers/runtime.ts";
+
+const BODY_LIMIT = 16_384;
+
+const POLICY = {
+  "default-src": "'none'",
+  "script-src": "'self'",
+  "style-src": "'self'",
+  "img-src": "'self' data:",
+  "connect-src": "'self'",
+  "frame-src": "'self'",
+  "form-action": "'self'",
+  "base-uri": "'none'",
+  "frame-ancestors": "'none'",
+};
+
+export function contentPolicy(changes: Partial<typeof POLICY> = {}): string {
+  return Object.entries({ ...POLICY, ...changes })
+    .map((directive) => directive.join(" "))
+    .join("; ");
+}
+
+const HEADERS = {
+  "Content-Security-Policy": contentPolicy(),
+  "Cache-Control": "no-store",
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  // With `no-referrer`, a browser would give our own forms the origin "null".
+  "Referrer-Policy": "same-origin",
+  "X-Content-Type-Options": "nosniff",
+};
+
+/** A route that has set one of these itself keeps its own. */
+export const securityHeaders: MiddlewareHandler = async (context, next) => {
+  await next();
+  for (const [name, value] of Object.entries(HEADERS))
+    if (!context.res.headers.has(name)) context.header(name, value);
+};
+
+/** DNS rebinding needs a name that the attacker controls, so addresses pass and names must be known. */
+export function knownHost(runtime: Runtime): MiddlewareHandler {
+  return async (context, next) => {
+    const { listen, allowedHosts } = runtime.config;
+    const name = (context.req.header("Host") ?? "").toLowerCase().replace(/:\d+$/, "");
+    const known = ["localhost", ...allowedHosts, ...(listen ? [listen.host] : [])];
+    if (isIP(name.replace(/^\[(.*)\]$/, "$1")) || known.some((each) => each.toLowerCase() === name))
+      return next();
+    return context.text(
+      "This host name is not known here. If it is yours, add it to `allowed_hosts`.\n",
+      403,
+    );
+  };
+}
+
+/** A browser names the page that made it send a change. A script names none, and has no cookie to be abused. */
+export const sameOrigin: MiddlewareHandler = async (context, next) => {
+  const { req } = context;
+  if (req.method === "GET" || req.method === "HEAD") return next();
+  const origin = req.header("Origin");
+  const host = req.header("Host")?.toLowerCase();
+  const isOurs =
+    origin === undefined
+      ? !req.header("Cookie")
+      : origin === `http://${host}` || origin === `https://${host}`;
+  return isOurs ? next() : context.text("Changes are taken only from the dashboard's own pages.\n", 403);
+};
+
+export const cappedBody: MiddlewareHandler = bodyLimit({
+  maxSize: BODY_LIMIT,
+  onError: (context) =>
+    context.text(`A request may hold at most ${formatNumber(BODY_LIMIT)} bytes. Nothing was changed.\n`, 413),
+});

@@ -1,0 +1,64 @@
+// Who may come in: a script with the token, or a browser with the cookie that a ticket or the token buys.
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import { DAY, SECOND } from "../../../src/model/time.ts";
+import { storeId } from "../../../src/store/meta.ts";
+import type { Runtime } from "../../../workers/runtime.ts";
+import { formFields } from "../request.ts";
+import { redeemTicket } from "./tickets.ts";
+import { cookieValue, currentToken, isSameSecret } from "./token.ts";
+
+const COOKIE_LIFE = 30 * DAY;
+
+export function signInRoutes(runtime: Runtime): Hono {
+  const { store, state, clock } = runtime;
+  const admit = (context: Context): Response => {
+    setCookie(context, cookieName(runtime), cookieValue(state), {
+      httpOnly: true,
+      sameSite: "Lax",
+      maxAge: COOKIE_LIFE / SECOND,
+    });
+    return context.redirect("/", 303);
+  };
+  return new Hono()
+    .get("/", (context) => {
+      const ticket = context.req.query("ticket");
+      if (ticket !== undefined && redeemTicket(store, ticket, clock.now())) return admit(context);
+      if (hasCookie(context, runtime)) return context.redirect("/", 303);
+      return refuse(context, ticket && "That link has been used, or has expired.");
+    })
+    .post("/", async (context) => {
+      const { token = "" } = await formFields(context);
+      return isToken(token, runtime) ? admit(context) : refuse(context, "That is not the token.");
+    });
+}
+
+export function signedIn(runtime: Runtime): MiddlewareHandler {
+  return async (context, next) => {
+    const bearer = /^Bearer (.+)$/i.exec(context.req.header("Authorization") ?? "")?.[1];
+    return (bearer && isToken(bearer, runtime)) || hasCookie(context, runtime) ? next() : refuse(context);
+  };
+}
+
+function isToken(given: string, { state }: Runtime): boolean {
+  return isSameSecret(given.trim(), currentToken(state));
+}
+
+function hasCookie(context: Context, runtime: Runtime): boolean {
+  return isSameSecret(getCookie(context, cookieName(runtime)) ?? "", cookieValue(runtime.state));
+}
+
+/** Cookies take no notice of ports, and a demo must not sign anyone out of the real service. */
+function cookieName({ store }: Runtime): string {
+  return `tailmend-${storeId(store).slice(0, 8)}`;
+}
+
+async function refuse(context: Context, problem?: string): Promise<Response> {
+  context.status(401);
+  context.header("WWW-Authenticate", 'Bearer realm="tailmend"');
+  if (context.req.header("Accept")?.includes("text/html"))
+    return (await import("../pages/sign-in.ts")).signInPage(context, problem);
+  return context.text(
+    "Send `Authorization: Bearer TOKEN`, from the file `token` in the state folder, or run `tailmend open`.\n",
+  );
+}

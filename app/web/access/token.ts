@@ -1,0 +1,26 @@
+// The secret in the state folder's `token` file. It is read at each use, so deleting it signs everyone out.
+import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import type { StatePaths } from "../../../src/model/state-paths.ts";
+
+/** Makes one if there is none. */
+export function currentToken({ token: path }: StatePaths): string {
+  const saved = existsSync(path) ? readFileSync(path, "utf8").trim() : "";
+  if (saved) return saved;
+  const token = randomBytes(32).toString("hex");
+  // An emptied file would keep its mode.
+  rmSync(path, { force: true });
+  writeFileSync(path, token, { mode: 0o600, flag: "wx" });
+  return token;
+}
+
+/** What a browser holds in place of the token itself. */
+export function cookieValue(state: StatePaths): string {
+  return createHmac("sha256", currentToken(state)).update("cookie").digest("hex");
+}
+
+/** Hashes are compared, so that neither a secret's length nor its content shows in the time taken. */
+export function isSameSecret(given: string, secret: string): boolean {
+  const hash = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(hash(given), hash(secret));
+}

@@ -1,0 +1,108 @@
+// Keeps the page up to date in place. Everything else on the site works without a script.
+const LOOK_EVERY = 1000;
+/** After a redraw, wait this many times what it took, so that a heavy page cannot keep the service busy. */
+const REST_FACTOR = 10;
+
+const main = document.getElementById("main");
+const link = document.getElementById("link");
+let sending = false;
+
+/** Changes only what differs, so that focus, typed text and the scroll position stay. */
+function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  const isTheReaders = (name) => name === "open" && old.localName === "details";
+  for (const name of old.getAttributeNames())
+    if (!fresh.hasAttribute(name) && !isTheReaders(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes)
+    if (old.getAttribute(name) !== value && !isTheReaders(name)) old.setAttribute(name, value);
+  patchChildren(old, [...fresh.childNodes]);
+}
+
+/** A button under the pointer must never turn into another, so a form is known by where it goes. */
+function keyOf(node) {
+  return `${node.nodeName} ${node.getAttribute?.("id") ?? node.getAttribute?.("action") ?? ""}`;
+}
+
+function patchChildren(parent, wanted) {
+  let next = parent.firstChild;
+  for (const fresh of wanted) {
+    const key = keyOf(fresh);
+    let match = next;
+    // Only a node with a name of its own is looked for further on.
+    while (match && keyOf(match) !== key) match = key.endsWith(" ") ? null : match.nextSibling;
+    if (!match) {
+      parent.insertBefore(fresh, next);
+      continue;
+    }
+    while (next !== match) next = removed(next);
+    next = match.nextSibling;
+    patch(match, fresh);
+  }
+  while (next) next = removed(next);
+}
+
+/** Returns the node that followed it. */
+function removed(node) {
+  const following = node.nextSibling;
+  node.remove();
+  return following;
+}
+
+async function read(address) {
+  const response = await fetch(address, { headers: { Accept: "text/html" } });
+  if (response.status === 401) location.reload();
+  return response.text();
+}
+
+async function redraw() {
+  const page = new DOMParser().parseFromString(await read(location.href), "text/html");
+  if (sending) return;
+  for (const id of ["nav", "main"]) patch(document.getElementById(id), page.getElementById(id));
+  if (document.title !== page.title) document.getElementById("announcer").textContent = page.title;
+  document.title = page.title;
+}
+
+function showLink(isUp) {
+  const text = isUp ? "Live" : "Not connected";
+  if (link.textContent !== text) link.textContent = text;
+  document.body.classList.toggle("stale", !isUp);
+}
+
+async function keepUp() {
+  while (main.dataset.revision) {
+    let rest = 0;
+    try {
+      if (!document.hidden && !sending && (await read("/revision")) !== main.dataset.revision) {
+        const started = performance.now();
+        await redraw();
+        rest = REST_FACTOR * (performance.now() - started);
+      }
+      showLink(true);
+    } catch {
+      showLink(false);
+    }
+    await new Promise((resolve) =>
+      setTimeout(resolve, Math.min(Math.max(LOOK_EVERY, rest), 30 * LOOK_EVERY)),
+    );
+  }
+}
+
+// A repair can take minutes to verify, and must not be sent twice meanwhile.
+document.addEventListener("submit", (event) => {
+  if (sending) return event.preventDefault();
+  sending = true;
+  event.submitter?.setAttribute("aria-busy", "true");
+});
+
+function stopSending() {
+  sending = false;
+  document.querySelector("[aria-busy]")?.removeAttribute("aria-busy");
+}
+addEventListener("pageshow", stopSending);
+window.navigation?.addEventListener("navigateerror", stopSending);
+
+keepUp();

@@ -1,0 +1,99 @@
+// A check's past, cut into a bounded number of slots for drawing.
+import { metricSpecOf } from "../../src/checks/metric.ts";
+import type { ConfiguredCheck } from "../../src/config/config.ts";
+import { isCounted } from "../../src/metrics/counted.ts";
+import { select } from "../../src/metrics/filters.ts";
+import { MINUTE, SECOND } from "../../src/model/time.ts";
+import type { CheckState } from "../../src/model/verdict.ts";
+import { type Sample, samplesSince } from "../../src/store/checks.ts";
+import { sumEvents } from "../../src/store/event-sums.ts";
+import { firstEventAfter } from "../../src/store/event-totals.ts";
+import type { Store } from "../../src/store/store.ts";
+
+/** The worst of a stretch of time, so that no brief fault or peak is lost in drawing. */
+export interface Slot {
+  from: number;
+  to: number;
+  /** Null before the check was first judged. */
+  state: CheckState | null;
+  value: number | null;
+}
+
+export interface History {
+  from: number;
+  to: number;
+  slots: Slot[];
+}
+
+const WORST_FIRST: CheckState[] = ["red", "unknown", "ok", "skipped"];
+
+/** A `fresh` check's value is an age in seconds, which grows between two looks. */
+export function valueAt(
+  kind: string,
+  { at, value }: { at: number; value?: number | null },
+  time: number,
+): number | null {
+  if (value == null) return null;
+  return kind === "fresh" ? value + Math.max(0, Math.floor((time - at) / SECOND)) : value;
+}
+
+/** It starts at `since`, or where the record does if that is later. */
+export function historyOf(
+  store: Store,
+  check: ConfiguredCheck,
+  since: number,
+  to: number,
+  count: number,
+): History {
+  const samples = samplesSince(store, check.name, since).filter(({ at }) => at <= to);
+  const replay = replayOf(store, check);
+  const start = Math.min(samples[0]?.at ?? to, replay?.start ?? to);
+  const from = Math.max(since, Math.min(start, to - MINUTE));
+  const edge = (index: number): number => from + Math.round(((to - from) * index) / count);
+  let next = 0;
+  const slots = Array.from({ length: count }, (_, index): Slot => {
+    const span = { from: edge(index), to: edge(index + 1) };
+    while ((samples[next]?.at ?? Number.POSITIVE_INFINITY) <= span.from) next++;
+    const first = Math.max(0, next - 1);
+    while ((samples[next]?.at ?? Number.POSITIVE_INFINITY) <= span.to) next++;
+    const seen = samples.slice(first, next);
+    if (seen.length === 0) return { ...span, state: null, value: replay?.valueAt(span.to) ?? null };
+    return { ...span, ...worstOf(check.kind, seen, span.to) };
+  });
+  return { from, to, slots };
+}
+
+/** Of the samples in the worst state, the highest: a dip below a `min` must show as well as a peak. */
+function worstOf(kind: string, seen: Sample[], end: number): Pick<Slot, "state" | "value"> {
+  const state = WORST_FIRST.find((each) => seen.some((sample) => sample.state === each)) ?? null;
+  const values = seen.flatMap((sample, index) =>
+    sample.state === state ? (valueAt(kind, sample, seen[index + 1]?.at ?? end) ?? []) : [],
+  );
+  return { state, value: values.length > 0 ? values.reduce((a, b) => Math.max(a, b)) : null };
+}
+
+/** Transcripts reach back to before tailmend ran, so a windowed count's value is known there too. */
+function replayOf(
+  store: Store,
+  check: ConfiguredCheck,
+): { start: number; valueAt(time: number): number } | undefined {
+  const spec = metricSpecOf(check);
+  if (!spec || !isCounted(spec.metric)) return undefined;
+  const start = firstEventAfter(store, 0);
+  if (start === undefined) return undefined;
+  const selection = select(store, spec.metric, spec, { after: 0, until: 0 });
+  const sum = (after: number, until: number): number =>
+    sumEvents(store, { ...selection, after, until }).value;
+  let last: { time: number; value: number } | undefined;
+  return {
+    start,
+    // Asked in order of time, it adds what entered the window and takes away what left, rather than sum it again.
+    valueAt: (time) => {
+      const value = last
+        ? last.value + sum(last.time, time) - sum(last.time - spec.window, time - spec.window)
+        : sum(time - spec.window, time);
+      last = { time, value };
+      return value;
+    },
+  };
+}

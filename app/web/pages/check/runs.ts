@@ -1,0 +1,103 @@
+// A job's expected runs above its actual ones.
+import type { JobSpec } from "../../../../src/checks/job/spec.ts";
+import {
+  type ActualRun,
+  type ExpectedRun,
+  type RunStrip,
+  runStrip,
+} from "../../../../src/checks/job/strip.ts";
+import type { ConfiguredCheck } from "../../../../src/config/config.ts";
+import { readSince } from "../../../../src/model/since.ts";
+import { formatDuration, formatTime } from "../../../../src/model/time.ts";
+import { storedCheck } from "../../../../src/store/checks.ts";
+import { checkContext } from "../../../../workers/evaluation.ts";
+import type { Runtime } from "../../../../workers/runtime.ts";
+import { describeFailure } from "../../../service/job-failure.ts";
+import { type Content, type Html, html } from "../../view/html.ts";
+import { card, empty, type Tone } from "../../view/parts.ts";
+import { timeAxis, timeScale } from "../../view/scale.ts";
+
+type RunState = ExpectedRun["state"] | ActualRun["state"];
+
+const RING = "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0";
+
+const MARKS: Record<RunState, { words: string; tone: Tone; shape: string; filled?: boolean }> = {
+  met: { words: "due, and ran", tone: "plain", shape: "M0-5V5" },
+  waiting: { words: "due", tone: "info", shape: RING },
+  missed: { words: "missed", tone: "bad", shape: "M-4-4l8 8m0-8-8 8" },
+  asleep: { words: "machine asleep", tone: "warn", shape: "M-4-4h8l-8 8h8" },
+  unseen: { words: "no record", tone: "plain", shape: "M-2 0h4" },
+  ok: { words: "succeeded", tone: "good", shape: RING, filled: true },
+  failed: { words: "failed", tone: "bad", shape: "M0-5l5 9h-10Z", filled: true },
+  running: { words: "running", tone: "info", shape: "M-3-5l8 5-8 5Z", filled: true },
+};
+
+/** Reading runs may mean asking a scheduler, so a card is drawn again only after the check has looked again. */
+export function runsReader(runtime: Runtime): (check: ConfiguredCheck, period: string) => Promise<Content> {
+  const drawn = new Map<string, { key: string; card: Promise<{ content: Content }> }>();
+  return async (check, period) => {
+    if (check.kind !== "job") return null;
+    const verdict = storedCheck(runtime.store, check.name)?.verdict;
+    if (!verdict || verdict.state === "skipped") return null;
+    const key = `${verdict.at} ${period}`;
+    const known = drawn.get(check.name);
+    const entry = known?.key === key ? known : { key, card: runsCard(runtime, check, period) };
+    drawn.set(check.name, entry);
+    return (await entry.card).content;
+  };
+}
+
+async function runsCard(
+  runtime: Runtime,
+  check: ConfiguredCheck,
+  period: string,
+): Promise<{ content: Content }> {
+  const context = checkContext(runtime, check);
+  try {
+    const strips = await runStrip(check.spec as JobSpec, context, readSince(period, context.now));
+    return {
+      content: card(
+        "Runs",
+        strips.map((strip) => stripView(strip, context.now, strips.length > 1)),
+      ),
+    };
+  } catch (error) {
+    return { content: card("Runs", empty(`They cannot be read: ${describeFailure(error)}`)) };
+  }
+}
+
+function stripView({ name, expected, actual }: RunStrip, now: number, isNamed: boolean): Html {
+  const all = [...expected, ...actual];
+  const title = isNamed && html`<h3 class="body">${name}</h3>`;
+  if (all.length === 0) return html`${title}${empty("None was due or seen in this period.")}`;
+  const times = [now, ...all.map(({ at }) => at)];
+  const margin = (Math.max(...times) - Math.min(...times)) / 50 + 1;
+  const [from, to] = [Math.min(...times) - margin, Math.max(...times) + margin];
+  const x = timeScale(from, to);
+  const lane = (label: string, y: number, runs: (ExpectedRun | ActualRun)[]): Html =>
+    html`<text x="-8" y="${y}%" dy="4" text-anchor="end">${label}</text><line class="grid" x2="100%" y1="${y}%" y2="${y}%"/>
+    ${runs.map((run) => html`<svg x="${x(run.at)}%" y="${y}%"><title>${describe(run)}</title>${mark(run.state)}</svg>`)}`;
+  const counts = (Object.keys(MARKS) as RunState[])
+    .map((state) => ({ state, count: all.filter((run) => run.state === state).length }))
+    .filter(({ count }) => count > 0);
+  return html`${title}<figure class="plot strip">
+    <svg role="img" aria-label="Expected and actual runs of ${name}">
+      ${lane("due", 22, expected)}${lane("ran", 72, actual)}${timeAxis(from, to)}
+    </svg>
+    <figcaption class="legend">${counts.map(
+      ({ state, count }) =>
+        html`<span><svg viewBox="-7 -7 14 14" aria-hidden="true">${mark(state)}</svg>${count} ${MARKS[state].words}</span>`,
+    )}</figcaption>
+  </figure>`;
+}
+
+function mark(state: RunState): Html {
+  const { tone, shape, filled } = MARKS[state];
+  return html`<path class="run ${tone} ${filled && "filled"}" d="${shape}"/>`;
+}
+
+function describe(run: ExpectedRun | ActualRun): string {
+  if (!("summary" in run)) return `${formatTime(run.at)}: ${MARKS[run.state].words}`;
+  const took = run.startedAt === undefined ? "" : ` after ${formatDuration(run.at - run.startedAt)}`;
+  return `${formatTime(run.at)}: ${run.summary}${took}`;
+}

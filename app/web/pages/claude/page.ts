@@ -1,0 +1,127 @@
+import { Hono } from "hono";
+import { transcriptTrouble } from "../../../../src/checks/metric-findings.ts";
+import { measureLoaded } from "../../../../src/metrics/loaded/index.ts";
+import { recentProjects } from "../../../../src/metrics/recent-projects.ts";
+import { type Group, groupsBy } from "../../../../src/metrics/report.ts";
+import { END_OF_TIME } from "../../../../src/metrics/window.ts";
+import type { CountedMetric } from "../../../../src/model/metric-names.ts";
+import { readSince } from "../../../../src/model/since.ts";
+import { formatNumber, plural } from "../../../../src/model/text.ts";
+import type { Runtime } from "../../../../workers/runtime.ts";
+import { NotFound } from "../../failure.ts";
+import { queryChoice } from "../../request.ts";
+import { ranking, type Share } from "../../view/bars.ts";
+import { type Html, html } from "../../view/html.ts";
+import { card, choices, empty, facts, heading, notice, table } from "../../view/parts.ts";
+import { compact, withTilde } from "../../view/states.ts";
+import type { Page } from "../page.ts";
+import { dayCharts, totalOf } from "./days.ts";
+
+const PERIODS = ["7d", "30d", "90d", "365d"] as const;
+const MOST = { projects: 25, files: 15, failing: 8 };
+
+const PROJECT_COLUMNS: [CountedMetric, string][] = [
+  ["human_messages", "Typed"],
+  ["frustration", "Frustrated"],
+  ["tool_calls", "Tool calls"],
+  ["tool_errors", "Tool errors"],
+  ["stop_hook_feedback", "Hook blocks"],
+  ["tokens_output", "Output tokens"],
+];
+
+const OTHER_TOTALS: [CountedMetric, string][] = [
+  ["interrupts", "Interrupts"],
+  ["tool_rejections", "Rejections"],
+  ["api_errors", "API errors"],
+  ["compactions", "Compactions"],
+  ["damaged_lines", "Damaged lines"],
+  ["tokens_input", "Input tokens"],
+  ["tokens_cache_read", "Cache reads"],
+  ["tokens_cache_creation", "Cache writes"],
+];
+
+export const claudePage: Page = {
+  path: "/claude",
+  title: "Claude Code",
+  shown: ({ config }) => config.claude !== null,
+  routes: ({ runtime }) =>
+    new Hono().get("/claude", (context) => {
+      const { claude } = runtime.config;
+      if (!claude) throw new NotFound("the configuration says `claude: false`");
+      const period = queryChoice(context, "since", PERIODS) ?? "30d";
+      return context.render(claudeView(runtime, claude.dir, period), { title: "Claude Code" });
+    }),
+};
+
+function claudeView(runtime: Runtime, claudeDir: string, period: string): Html {
+  const { store, clock, home } = runtime;
+  const since = readSince(period, clock.now());
+  const groups = (by: Parameters<typeof groupsBy>[1]): Group[] =>
+    groupsBy(store, by, { after: since - 1, until: END_OF_TIME });
+  const days = groups("day");
+  const trouble = transcriptTrouble(store);
+  const top = html`${heading("Claude Code", `From the transcripts and instructions in ${withTilde(claudeDir, home)}`, choices("Period", "since", PERIODS, period))}
+    ${trouble && notice("warn", "question", `These totals may be too low: ${trouble.reason}.`)}`;
+  if (days.length === 0) {
+    const advice =
+      "No transcript has a record in this period. If yours are elsewhere, set CLAUDE_CONFIG_DIR or `claude.dir`.";
+    return html`${top}${card("Activity", empty(advice))}${contextCard(runtime, claudeDir)}`;
+  }
+  const others = facts(OTHER_TOTALS.map(([metric, label]) => [label, compact(totalOf(days, metric))]));
+  return html`${top}${dayCharts(days, since, clock.now())}
+    <div class="halves" id="causes">
+      <div class="stack">${contextCard(runtime, claudeDir)}${card("Other totals", html`<div class="pairs">${others}</div>`)}</div>
+      <div class="stack">${failingCard("Tools", groups("tool").map(toolShare))}${failingCard("Hooks", groups("hook").map(hookShare))}</div>
+    </div>
+    ${projectsCard(groups("project"), home)}`;
+}
+
+function contextCard({ store, clock, home }: Runtime, claudeDir: string): Html {
+  const { projects } = recentProjects(store, clock.now());
+  const { value, heaviest, evidence, problems } = measureLoaded("inject_bytes", {
+    claudeDir,
+    home,
+    projects,
+  });
+  const files = evidence.map(({ path = "", bytes = 0, text }) => ({
+    label: html`<span class="path">${withTilde(path, home)}</span>`,
+    value: bytes,
+    note: text,
+  }));
+  const place = heaviest === home ? "" : ` in ${withTilde(heaviest, home)}, the heaviest project`;
+  return card(
+    "What fills the context",
+    html`${problems[0] && empty(`Cannot read ${problems[0].path}: ${problems[0].cause}.`)}
+    ${files.length > 0 ? ranking(files, MOST.files) : empty("No instructions are loaded at start.")}`,
+    files.length > 0 && `${plural(value, "byte")} at start${place}`,
+  );
+}
+
+function toolShare({ key, metrics: { tool_errors: errors, tool_calls: calls } }: Group): Share {
+  const note = calls >= errors && `${Math.round((100 * errors) / calls)}% of ${plural(calls, "call")}`;
+  return { label: key, value: errors, note };
+}
+
+function hookShare({ key, metrics: { stop_hook_feedback: blocks, hook_errors: errors } }: Group): Share {
+  const note = `${plural(blocks, "block")}, ${plural(errors, "error")}`;
+  return { label: html`<span class="path">${key}</span>`, value: blocks + errors, note };
+}
+
+function failingCard(things: string, shares: Share[]): Html {
+  const failing = shares.filter(({ value }) => value > 0).sort((a, b) => b.value - a.value);
+  return card(
+    `${things} that fail most`,
+    failing.length > 0 ? ranking(failing, MOST.failing) : empty("None failed in this period."),
+  );
+}
+
+function projectsCard(projects: Group[], home: string): Html {
+  const rows = projects
+    .slice(0, MOST.projects)
+    .map(({ key, metrics }) => [withTilde(key, home), ...PROJECT_COLUMNS.map(([metric]) => metrics[metric])]);
+  return card(
+    "By project",
+    table(["Project", ...PROJECT_COLUMNS.map(([, title]) => title)], rows),
+    projects.length > MOST.projects && `The busiest ${MOST.projects} of ${formatNumber(projects.length)}`,
+  );
+}

@@ -1,0 +1,117 @@
+// What is red, what waits for a decision, and every check.
+import { Hono } from "hono";
+import type { ConfiguredCheck } from "../../../src/config/config.ts";
+import { plural } from "../../../src/model/text.ts";
+import { DAY, formatTime } from "../../../src/model/time.ts";
+import type { CheckState, Verdict } from "../../../src/model/verdict.ts";
+import { storedChecks } from "../../../src/store/checks.ts";
+import { latestRepairs, repairsAwaitingDecision } from "../../../src/store/repairs.ts";
+import { silencedUntil } from "../../../src/store/silences.ts";
+import type { Runtime } from "../../../workers/runtime.ts";
+import { historyOf, valueAt } from "../history.ts";
+import { type Content, type Html, html } from "../view/html.ts";
+import { type IconName, icon } from "../view/icons.ts";
+import { badge, card, empty, notice, prose, roughly, type Tone } from "../view/parts.ts";
+import { trend } from "../view/plot.ts";
+import { checkLink, measure, stateBadge, withTilde } from "../view/states.ts";
+import { checkRoutes } from "./check/page.ts";
+import type { Page } from "./page.ts";
+import { decisionList, repairTable } from "./repairs/lists.ts";
+
+interface Row {
+  check: ConfiguredCheck;
+  verdict: Verdict | null;
+  since: number | null;
+}
+
+const ORDER: (CheckState | undefined)[] = ["red", "unknown", undefined, "ok", "skipped"];
+const TREND = { period: 7 * DAY, slots: 42 };
+const REPAIRS_SHOWN = 5;
+
+export const overviewPage: Page = {
+  path: "/",
+  title: "Overview",
+  routes: ({ runtime }) =>
+    new Hono().route("/", checkRoutes(runtime)).get("/", (context) => {
+      const { store, clock } = runtime;
+      const rows = rowsOf(runtime);
+      const waiting = repairsAwaitingDecision(store);
+      const recent = latestRepairs(store, REPAIRS_SHOWN + waiting.length)
+        .filter(({ id }) => !waiting.some((repair) => repair.id === id))
+        .slice(0, REPAIRS_SHOWN);
+      const [tone, shape, title] = headline(rows, waiting.length);
+      const advice = rows.every(({ verdict }) => verdict?.state === "skipped") && rows[0]?.verdict?.advice;
+      return context.render(
+        html`<header class="headline ${tone}">${icon(shape)}<div><h1>${title}</h1><p>${tally(rows, waiting.length)}</p></div></header>
+        ${advice && notice("info", "question", prose(advice))}
+        ${waiting.length > 0 && card("Waiting for your decision", decisionList(waiting, runtime))}
+        ${card("Checks", checkList(rows, runtime))}
+        ${recent.length > 0 && card("Latest repairs", repairTable(recent, clock.now(), runtime.home), html`<a href="/repairs">All repairs</a>`)}`,
+        { title },
+      );
+    }),
+};
+
+/** Worst first, then in the configuration's order. */
+function rowsOf({ store, config }: Runtime): Row[] {
+  const stored = new Map(storedChecks(store).map((each) => [each.name, each]));
+  const rank = ({ verdict }: Row): string =>
+    `${ORDER.indexOf(verdict?.state)}${verdict?.state === "red" ? verdict.severity : ""}`;
+  return config.checks
+    .map((check) => {
+      const { verdict = null, stateSince: since = null } = stored.get(check.name) ?? {};
+      return { check, verdict, since };
+    })
+    .sort((a, b) => Number(rank(a) > rank(b)) - Number(rank(a) < rank(b)));
+}
+
+function countOf(rows: Row[], state: CheckState | undefined): number {
+  return rows.filter(({ verdict }) => verdict?.state === state).length;
+}
+
+function headline(rows: Row[], waiting: number): [Tone, IconName, string] {
+  const [red = 0, unknown = 0, pending = 0, ok = 0] = ORDER.map((state) => countOf(rows, state));
+  if (red > 0) return ["bad", "alarm", `${plural(red, "check is", "checks are")} red`];
+  if (unknown > 0) return ["warn", "question", `${plural(unknown, "check")} cannot look`];
+  if (waiting > 0) return ["warn", "person", "A decision is needed"];
+  if (pending > 0 || rows.some(({ verdict }) => verdict?.behind)) return ["plain", "clock", "Still looking"];
+  return ok > 0 ? ["good", "tick", "All is well"] : ["plain", "dash", "Nothing is being watched yet"];
+}
+
+function tally(rows: Row[], waiting: number): string {
+  const states = ORDER.flatMap((state) =>
+    countOf(rows, state) ? `${countOf(rows, state)} ${state ?? "pending"}` : [],
+  );
+  const decisions = waiting > 0 ? [`${plural(waiting, "repair waits", "repairs wait")} for you`] : [];
+  return [...states, ...decisions].join(" · ");
+}
+
+function checkList(rows: Row[], runtime: Runtime): Html {
+  if (rows.length === 0)
+    return empty("No check is configured. `tailmend init` finds your jobs and writes some.");
+  return html`<div class="checks titles" aria-hidden="true"><span>State</span><span>Check</span><span class="number">Value</span><span>Trend, up to 7 days</span></div>
+    <ul class="rows">${rows.map((row) => checkRow(row, runtime))}</ul>`;
+}
+
+function checkRow({ check, verdict, since }: Row, { store, clock, home }: Runtime): Html {
+  const { name, kind } = check;
+  const now = clock.now();
+  const silence = silencedUntil(store, name, now);
+  const value = verdict && valueAt(kind, verdict, now);
+  const limit = verdict?.limit;
+  const history = historyOf(store, check, now - TREND.period, now, TREND.slots);
+  const remarks: Content[] = [
+    since !== null && verdict?.state === "red" && html`<span class="note">for ${roughly(now - since)}</span>`,
+    silence !== undefined && badge("plain", "quiet", `silenced until ${formatTime(silence)}`),
+    verdict?.blockedBy && html`<span class="note">depends on ${verdict.blockedBy}</span>`,
+    verdict?.behind && badge("plain", "clock", "still reading"),
+  ];
+  return html`<li class="checks ${verdict?.state}" id="check:${name}">
+    <div>${stateBadge(verdict)}</div>
+    <div><p class="what">${checkLink(name)}<span class="kind">${kind}</span>${remarks}</p>
+      <p class="soft">${withTilde(verdict?.reason ?? "Not looked at yet", home)}</p></div>
+    <p class="number">${value !== null && html`<strong>${measure(kind, value)}</strong>`}
+      ${limit !== undefined && html`<span class="note">limit ${measure(kind, limit)}</span>`}</p>
+    <div>${trend({ kind, history, limit })}</div>
+  </li>`;
+}

@@ -1,0 +1,51 @@
+// Bull Board, for the frame in the queue inspector.
+import { createBullBoard } from "@bull-board/api";
+import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
+import { HonoAdapter } from "@bull-board/hono";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono } from "hono";
+import type { BullQueues } from "../../../../src/queue/bullmq.ts";
+import { contentPolicy } from "../../access/guards.ts";
+import { LOGO } from "../../view/icons.ts";
+
+const POLICY = contentPolicy({
+  "style-src": "'self' 'unsafe-inline'",
+  "base-uri": "'self'",
+  "frame-ancestors": "'self'",
+});
+
+/** Its page links a font on another site. */
+const OUTSIDE_LINK = /<link href="https:[^>]*>/g;
+
+/** Pausing a queue would stop the watching, and a job's data goes into the store unchecked. */
+const HARMLESS_CHANGE = /\/(?:retry|clean)(?:\/|$)/;
+
+export function boardRoutes({ inspectable }: BullQueues, base: string): Hono {
+  const adapter = new HonoAdapter(serveStatic).setBasePath(base);
+  createBullBoard({
+    queues: inspectable.map((queue) => new BullMQAdapter(queue)),
+    serverAdapter: adapter,
+    options: {
+      uiConfig: {
+        boardTitle: "Bull Board",
+        favIcon: { default: LOGO, alternative: LOGO },
+        hideDocsLink: true,
+        showWorkers: false,
+      },
+      handlerHooks: {
+        before: ({ method, route }) => ({
+          allow: method === "get" || HARMLESS_CHANGE.test(route),
+          message: "tailmend runs these queues itself. Jobs can be retried and cleaned here, and no more.",
+        }),
+      },
+    },
+  });
+  return new Hono()
+    .use(async (context, next) => {
+      await next();
+      if (context.res.headers.get("Content-Type")?.startsWith("text/html"))
+        context.res = new Response((await context.res.text()).replace(OUTSIDE_LINK, ""), context.res);
+      context.header("Content-Security-Policy", POLICY);
+    })
+    .route(base, adapter.registerPlugin());
+}

@@ -1,0 +1,121 @@
+// The queue inspector. Its figures come from the store, so they are the same on every queue.
+import { Hono } from "hono";
+import { plural } from "../../../../src/model/text.ts";
+import { jobFailures, retryFailedJobs } from "../../../../src/store/job-failures.ts";
+import { outboxSummary, retryUndeliverable } from "../../../../src/store/outbox.ts";
+import { type QueuesReport, queuesReport } from "../../../reports/queues.ts";
+import { lazily } from "../../lazily.ts";
+import { formFields } from "../../request.ts";
+import { type Html, html } from "../../view/html.ts";
+import { action, ago, badge, card, empty, heading, table } from "../../view/parts.ts";
+import type { Page } from "../page.ts";
+
+const BOARD = "/queues/board";
+
+export const queuesPage: Page = {
+  path: "/queues",
+  title: "Queues",
+  count: ({ store }) =>
+    jobFailures(store).length + outboxSummary(store).filter(({ undeliverable }) => undeliverable > 0).length,
+  routes: ({ runtime, queues }) => {
+    const { store, state, clock } = runtime;
+    const hasBoard = "inspectable" in queues;
+    const routes = new Hono()
+      .get("/queues", (context) => {
+        const report = queuesReport(store, state, clock.now());
+        const board = hasBoard && !queues.problem() && boardCard();
+        return context.render([inspector(report, clock.now()), board], { title: "Queues" });
+      })
+      .post("/queues/retry", async (context) => {
+        const { queue, key } = await formFields(context);
+        retryFailedJobs(store, queue === undefined ? undefined : { queue, key: key ?? "" });
+        runtime.dispatch();
+        return context.redirect("/queues", 303);
+      })
+      .post("/queues/resend", (context) => {
+        retryUndeliverable(store);
+        runtime.dispatch();
+        return context.redirect("/queues", 303);
+      });
+    if (hasBoard)
+      routes.all(
+        `${BOARD}/*`,
+        lazily(async () => (await import("./board.ts")).boardRoutes(queues, BOARD)),
+      );
+    return routes;
+  },
+};
+
+function boardCard(): Html {
+  const frame = html`<iframe class="board" title="Bull Board" src="${BOARD}"></iframe>`;
+  return card("Jobs in Redis", frame, html`<a href="${BOARD}">Open Bull Board on its own</a>`);
+}
+
+function inspector({ backend, queues, failed, watcher, outbox }: QueuesReport, now: number): Html {
+  const counts = table(
+    ["Queue", "Waiting", "Active", "Failed"],
+    queues.map((queue) => [queue.name, queue.waiting, queue.active, queue.failed]),
+  );
+  const place =
+    backend === "embedded" ? "the embedded queue, in the service's own process" : `BullMQ, on ${backend}`;
+  return html`${heading("Queues", `Jobs run on ${place}.`)}
+    ${failedCard(failed, now)}
+    <div class="halves" id="figures">
+      ${card("Jobs", counts)}<div class="stack">${watcherCard(watcher)}${outboxCard(outbox, now)}</div>
+    </div>`;
+}
+
+function failedCard(failed: QueuesReport["failed"], now: number): Html {
+  if (failed.length === 0)
+    return card("Failed jobs", empty("None. One that fails is listed here, and is tried again by itself."));
+  const rows = failed.map(
+    ({
+      queue,
+      key,
+      error,
+      attempts,
+      failedAt,
+    }) => html`<li class="decision" id="job:${encodeURIComponent(`${queue} ${key}`)}">
+      <div><p class="what"><strong>${key}</strong><span class="kind">${queue}</span>
+        <span class="note">${plural(attempts, "try", "tries")}, last ${ago(Date.parse(failedAt), now)}</span></p>
+        <pre class="soft">${error}</pre></div>
+      ${queue === "ingest" ? html`<span class="note">The watcher sends it again</span>` : action("/queues/retry", "Retry", { queue, key })}
+    </li>`,
+  );
+  return card(
+    "Failed jobs",
+    html`<ul class="rows">${rows}</ul>`,
+    failed.length > 1 && action("/queues/retry", "Retry all"),
+  );
+}
+
+function watcherCard(sources: QueuesReport["watcher"]): Html {
+  if (sources.length === 0) return card("Watcher", empty("No check needs a transcript or a log."));
+  const rows = sources.map(({ name, files, unreadBytes, behind, problems: [problem] }) => [
+    html`${name}${problem && html`<p class="note">${problem.path}: ${problem.cause}</p>`}`,
+    problem
+      ? badge("warn", "question", "cannot read")
+      : behind
+        ? badge("info", "clock", "catching up")
+        : badge("good", "tick", "caught up"),
+    files,
+    unreadBytes,
+  ]);
+  return card("Watcher", table(["Source", "State", "Files", "Unread bytes"], rows));
+}
+
+function outboxCard(sinks: QueuesReport["outbox"], now: number): Html {
+  if (sinks.length === 0)
+    return card("Outbox", empty("No sink is configured under `alerts`, so nothing is sent."));
+  const rows = sinks.map(({ label, waiting, oldest, undeliverable, lastError }) => [
+    html`${label}${lastError && html`<p class="note">${lastError}</p>`}${oldest && html`<p class="note">The oldest was queued ${ago(oldest, now)}</p>`}`,
+    waiting,
+    undeliverable,
+  ]);
+  const isStuck = sinks.some(({ undeliverable, lastError }) => undeliverable > 0 || lastError);
+  return card(
+    "Outbox",
+    table(["Sink", "Waiting", "Undeliverable"], rows),
+    isStuck && action("/queues/resend", "Send again now"),
+  );
+}

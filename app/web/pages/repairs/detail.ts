@@ -1,0 +1,105 @@
+// One repair: its cause, gates and diff, and what a person can do about it.
+import type { GateName, Repair } from "../../../../src/model/repair.ts";
+import { OVERRULABLE } from "../../../../src/repair/gates/gates.ts";
+import { failedGates, repairsAwaitingDecision } from "../../../../src/store/repairs.ts";
+import type { Runtime } from "../../../../workers/runtime.ts";
+import { type Content, type Html, html } from "../../view/html.ts";
+import { action, badge, card, facts, heading, hidden, moment, notice, prose } from "../../view/parts.ts";
+import { checkLink, measure, outcomeOf, repairPath, withTilde } from "../../view/states.ts";
+import { diffView } from "./diff.ts";
+
+const GATE_QUESTIONS: Record<GateName, string> = {
+  cause: "Is the cause known?",
+  small: "Is the change small?",
+  verifiable: "Can it be checked?",
+  reversible: "Can it be undone?",
+  allowed: "May it touch this?",
+};
+
+/** A retried attempt keeps its id, so a form also names the attempt and the outcome that its page showed. */
+export function versionOf({ startedAt, outcome }: Repair): string {
+  return `${startedAt} ${outcome}`;
+}
+
+export function repairDetail(repair: Repair, runtime: Runtime): Html {
+  const { id, check, kind, cause, reason, before, after, costUsd, gates, diff } = repair;
+  const short = (text: string): string => withTilde(text, runtime.home);
+  const unit = runtime.config.checks.find(({ name }) => name === check)?.kind ?? "";
+  const measured = before !== undefined && after !== undefined;
+  const summary = facts([
+    ["Cause", cause.trim() && html`<span class="lines">${short(cause.trim())}</span>`],
+    ["Outcome", short(reason)],
+    ["Measured", measured && `${measure(unit, before)} before, ${measure(unit, after)} after`],
+    ["Cost", costUsd ? `$${costUsd.toFixed(2)}` : null],
+    ["Started", moment(repair.startedAt)],
+    ["Applied", repair.appliedAt && moment(repair.appliedAt)],
+    ["Judged by", repair.outcome === "probation" && repair.deadline && moment(repair.deadline)],
+  ]);
+  const gateList = html`<ol class="rows gates">${gates.map(
+    ({
+      gate,
+      passed,
+      reason: why,
+    }) => html`<li>${passed ? badge("good", "tick", "pass") : badge("bad", "cross", "fail")}
+      <div><p class="what"><strong>${gate}</strong><span class="note">${GATE_QUESTIONS[gate]}</span></p><p class="soft">${short(why)}</p></div></li>`,
+  )}</ol>`;
+  const masked =
+    /^\+.*\[redacted\]/m.test(diff) &&
+    notice(
+      "warn",
+      "alarm",
+      "Some added text looks like a secret and is masked here. It would be written in full.",
+    );
+  return html`${heading(html`Repair ${id} ${badge(...outcomeOf(repair))}`, html`${kind} repair of ${checkLink(check)}`)}
+    <div class="halves">
+      <div class="stack">${card("What happened", summary)}${decision(repair, runtime)}</div>
+      ${gates.length > 0 && card("The five gates", gateList)}
+    </div>
+    ${masked}${diff && card(repair.change === "none" ? "Proposed change" : "Change", diffView(short(diff)))}`;
+}
+
+function decision(repair: Repair, { store, home }: Runtime): Content {
+  const { id, outcome, change, proposal, gates, question } = repair;
+  const version = { version: versionOf(repair) };
+  const send = (verb: string): string => `${repairPath(id)}/${verb}`;
+  const panel = (title: string, body: Content): Html =>
+    card(title, html`<div class="body stack">${body}</div>`);
+  if (outcome !== "needs_decision") {
+    if (outcome === null || change === "none") return null;
+    const limit = proposal?.kind === "command" ? " What else its command did cannot be undone." : "";
+    return panel(
+      "Take it back",
+      html`<p class="soft">Undo restores the files from their snapshot, unless they have been edited since.${limit}</p>
+      ${action(send("undo"), "Undo", version)}`,
+    );
+  }
+  if (!repairsAwaitingDecision(store).some((each) => each.id === id))
+    return panel(
+      "No decision is needed",
+      html`<p class="soft">The incident has ended, or a later attempt has followed.</p>`,
+    );
+
+  const failed = failedGates(gates).map(({ gate }) => gate);
+  const canApply =
+    proposal !== null && change === "none" && failed.every((gate) => OVERRULABLE.includes(gate));
+  const approval =
+    change === "in_place"
+      ? "Keep the change"
+      : canApply && (failed.length > 0 ? "Approve anyway" : "Approve");
+  // The buttons stand in for the commands that the question names.
+  const asked = withTilde(question ?? "", home).replace(/ `tailmend repair approve .*/, "");
+  return panel(
+    "Your decision",
+    html`<p class="lines">${prose(asked)}</p>
+    ${
+      approval &&
+      html`<div class="buttons">${action(send("approve"), approval, version, "primary")}
+      ${canApply && html`<span class="note">It is checked again, and rolled back if it does not help.</span>`}</div>`
+    }
+    ${change === "stuck" && action(send("undo"), "Try to restore again", version)}
+    <form method="post" action="${send("reject")}" class="field">${hidden(version)}
+      <label for="note">${approval ? "Or close it" : "Close it"}, with a note for the ledger if you like</label>
+      <input id="note" name="note" maxlength="1000" autocomplete="off"><button>Reject</button>
+    </form>`,
+  );
+}

@@ -1,0 +1,95 @@
+import { type Context, Hono } from "hono";
+import { EXIT, UserError } from "../../../../src/model/errors.ts";
+import type { Repair } from "../../../../src/model/repair.ts";
+import { readSince } from "../../../../src/model/since.ts";
+import {
+  latestRepairs,
+  outcomeCounts,
+  repairById,
+  repairsAwaitingDecision,
+} from "../../../../src/store/repairs.ts";
+import { approveRepair, rejectRepair, undoRepair } from "../../../../workers/repair-decisions.ts";
+import type { Runtime } from "../../../../workers/runtime.ts";
+import { ledgerReport } from "../../../reports/ledger.ts";
+import { NotFound } from "../../failure.ts";
+import { formFields, queryChoice } from "../../request.ts";
+import { type Html, html } from "../../view/html.ts";
+import { card, choices, empty, heading, tiles } from "../../view/parts.ts";
+import { repairPath } from "../../view/states.ts";
+import type { Page } from "../page.ts";
+import { repairDetail, versionOf } from "./detail.ts";
+import { ledgerView } from "./ledger.ts";
+import { decisionList, repairTable } from "./lists.ts";
+
+const PERIODS = ["7d", "30d", "all"] as const;
+const REPAIRS_SHOWN = 200;
+
+export const repairsPage: Page = {
+  path: "/repairs",
+  title: "Repairs",
+  count: ({ store }) => repairsAwaitingDecision(store).length,
+  routes: ({ runtime }) => {
+    const decide =
+      (act: (runtime: Runtime, id: string, note?: string) => Promise<Repair>) => async (context: Context) => {
+        const { version, note } = await formFields(context);
+        const repair = repairOf(runtime, context);
+        if (version !== versionOf(repair)) {
+          const problem = `${repair.id} has changed since that page was drawn, so nothing was done`;
+          throw new UserError(EXIT.refused, problem, "Go back and look at it again.");
+        }
+        await act(runtime, repair.id, note?.trim() || undefined);
+        return context.redirect(repairPath(repair.id), 303);
+      };
+    return new Hono()
+      .get("/repairs", (context) =>
+        context.render(repairsView(runtime, queryChoice(context, "since", PERIODS) ?? "7d"), {
+          title: "Repairs",
+        }),
+      )
+      .get("/repairs/:id", (context) => {
+        const repair = repairOf(runtime, context);
+        return context.render(repairDetail(repair, runtime), { title: `Repair ${repair.id}` });
+      })
+      .post(
+        "/repairs/:id/approve",
+        decide((_, id) => approveRepair(runtime, id)),
+      )
+      .post("/repairs/:id/reject", decide(rejectRepair))
+      .post(
+        "/repairs/:id/undo",
+        decide((_, id) => undoRepair(runtime, id)),
+      );
+  },
+};
+
+function repairOf({ store }: Runtime, { req }: Context): Repair {
+  const id = req.param("id") ?? "";
+  const repair = repairById(store, id);
+  if (repair) return repair;
+  throw new NotFound(`there is no repair "${id}"`);
+}
+
+function repairsView(runtime: Runtime, period: string): Html {
+  const { store, clock, home } = runtime;
+  const now = clock.now();
+  const since = readSince(period, now);
+  const waiting = repairsAwaitingDecision(store);
+  const all = latestRepairs(store, REPAIRS_SHOWN).filter(({ endedAt }) => (endedAt ?? now) >= since);
+  const { sections, totals } = ledgerReport(store, since);
+  const ended = (outcome: Repair["outcome"]): number =>
+    outcomeCounts(store, since).find((each) => each.outcome === outcome)?.count ?? 0;
+  const list =
+    all.length > 0
+      ? repairTable(all, now, home)
+      : empty("None in this period. A check is repaired only if its configuration has a `repair`.");
+  return html`${heading("Repairs", "Each is gated, snapshotted, checked again, and rolled back if it does not help.", choices("Period", "since", PERIODS, period))}
+    ${tiles([
+      { label: "Waiting for you", value: waiting.length, tone: waiting.length > 0 ? "warn" : "plain" },
+      { label: "Fixed", value: ended("fixed") },
+      { label: "Rolled back", value: ended("rolled_back") },
+      { label: "Cost", value: `$${totals.costUsd.toFixed(2)}` },
+    ])}
+    ${waiting.length > 0 && card("Waiting for your decision", decisionList(waiting, runtime))}
+    ${card("Attempts", list, all.length === REPAIRS_SHOWN && `The latest ${REPAIRS_SHOWN}`)}
+    ${card("Ledger", ledgerView(sections, home))}`;
+}

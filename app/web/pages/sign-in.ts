@@ -1,0 +1,32 @@
+import { createHash } from "node:crypto";
+import type { Context } from "hono";
+import { raw } from "hono/html";
+import { contentPolicy } from "../access/guards.ts";
+import { STYLESHEET } from "../assets.ts";
+import { html } from "../view/html.ts";
+import { BRAND, wholePage } from "../view/layout.ts";
+import { notice } from "../view/parts.ts";
+
+/** Assets need the token too, so this page carries its style with it. */
+const POLICY = contentPolicy({
+  "style-src": `'sha256-${createHash("sha256").update(STYLESHEET).digest("base64")}'`,
+});
+
+export function signInPage(context: Context, problem: string | undefined): Response | Promise<Response> {
+  context.header("Content-Security-Policy", POLICY);
+  const body = html`<main class="door">
+    <p class="brand">${BRAND}</p>
+    <section class="card"><div class="body stack">
+      <h1>Sign in</h1>
+      ${problem && notice("bad", "alarm", problem)}
+      <p>Run this on the machine that tailmend watches. It opens the dashboard, signed in.</p>
+      <pre class="command">tailmend open</pre>
+      <form method="post" action="/sign-in" class="field">
+        <label for="token">Or paste the file <code>token</code> from its state folder</label>
+        <input id="token" name="token" type="password" autocomplete="current-password" required>
+        <button class="primary">Sign in</button>
+      </form>
+    </div></section>
+  </main>`;
+  return context.html(wholePage("Sign in", html`<style>${raw(STYLESHEET)}</style>`, body));
+}

@@ -1,0 +1,54 @@
+import { formatNumber } from "../../../src/model/text.ts";
+import { type Content, type Html, html } from "./html.ts";
+import { dayLabel, gridLines, readout, rounded, valueScale } from "./scale.ts";
+import { compact } from "./states.ts";
+
+export interface Share {
+  label: Content;
+  value: number;
+  note?: Content;
+}
+
+/** Greatest first. What does not fit is summed in a last row. */
+export function ranking(shares: Share[], most: number): Html {
+  const rest = shares.slice(most);
+  const others = {
+    label: `${formatNumber(rest.length)} more`,
+    value: rest.reduce((sum, { value }) => sum + value, 0),
+  };
+  const rows: Share[] = rest.length > 1 ? [...shares.slice(0, most), others] : shares;
+  const greatest = Math.max(1, ...rows.map(({ value }) => value));
+  return html`<ol class="ranking body">${rows.map(
+    ({ label, value, note }) => html`<li><span>${label}</span>
+      <span class="number">${note && html`<span class="note">${note}</span>`} <strong>${formatNumber(value)}</strong></span>
+      <svg aria-hidden="true"><rect class="column" width="${rounded((100 * value) / greatest)}%" height="100%" rx="3"/></svg></li>`,
+  )}</ol>`;
+}
+
+export interface Column {
+  /** The first and the last day in it, as `2026-07-12`. */
+  first: string;
+  last: string;
+  value: number;
+}
+
+export function columns(all: Column[]): Html {
+  const scale = valueScale(all.map(({ value }) => value));
+  const width = 100 / all.length;
+  const words = ({ first, last, value }: Column): string =>
+    `${dayLabel(first)}${first === last ? "" : ` to ${dayLabel(last)}`} · ${formatNumber(value)}`;
+  const bars = all.map(({ value }, index) => {
+    const [left, top] = [rounded((index + 0.15) * width), scale.y(value)];
+    return (
+      value > 0 &&
+      html`<rect class="column" x="${left}%" y="${top}%" width="${rounded(0.7 * width)}%" height="${rounded(100 - top)}%" rx="1.5"/>`
+    );
+  });
+  const peak = all.reduce((most, other) => (other.value > most.value ? other : most));
+  return html`<figure class="plot small"><svg role="img" aria-label="${peak.value ? `Highest: ${words(peak)}` : "None"}">
+    ${gridLines(scale, compact)}${bars}
+    <g class="axis"><text y="100%" dy="18">${dayLabel(all[0]?.first ?? "")}</text>
+      <text x="100%" y="100%" dy="18" text-anchor="end">${dayLabel(all.at(-1)?.last ?? "")}</text></g>
+    ${all.map((column, index) => readout(rounded(index * width), width, words(column)))}
+  </svg></figure>`;
+}

@@ -1,0 +1,140 @@
+// A check's history, large with its threshold and repairs, or as a small trend.
+import type { Repair } from "../../../src/model/repair.ts";
+import { formatTime } from "../../../src/model/time.ts";
+import type { CheckState } from "../../../src/model/verdict.ts";
+import type { History, Slot } from "../history.ts";
+import { type Content, type Html, html } from "./html.ts";
+import { gridLines, readout, rounded, timeAxis, timeScale, type ValueScale, valueScale } from "./scale.ts";
+import { compact, measure, outcomeOf, repairPath, STATE_LOOKS } from "./states.ts";
+
+export interface Plotted {
+  kind: string;
+  history: History;
+  limit: number | undefined;
+}
+
+/** A check that measures nothing is drawn by its state. */
+const LEVELS: Partial<Record<CheckState, number>> = { ok: 0, red: 1 };
+
+interface Drawing {
+  isMeasured: boolean;
+  scale: ValueScale;
+  x(time: number): number;
+  /** The line, the area under it and the stretches in which the check was not ok. */
+  shapes: Html;
+  summary: string;
+}
+
+export function trend(plotted: Plotted): Content {
+  if (!hasPast(plotted)) return null;
+  const { shapes, summary } = draw(plotted);
+  return html`<svg class="trend" role="img" aria-label="${summary}">${shapes}</svg>`;
+}
+
+export function hasPast({ history }: Plotted): boolean {
+  return history.slots.some(({ state, value }) => value !== null || (state && state !== "skipped"));
+}
+
+export function plot(plotted: Plotted, repairs: Repair[]): Html {
+  const { kind, history, limit } = plotted;
+  const { isMeasured, scale, x, shapes, summary } = draw(plotted);
+  const label = (value: number): string => {
+    if (!isMeasured) return value ? "red" : "ok";
+    return kind === "fresh" ? measure(kind, value) : compact(value);
+  };
+  const readouts = history.slots.map(({ from, to, state, value }) => {
+    const words = [formatTime(to), value !== null && measure(kind, value), state].filter(Boolean);
+    return readout(x(from), x(to) - x(from), words.join(" · "));
+  });
+  return html`<figure class="plot ${isMeasured ? "" : "low"}">
+    <svg role="group" aria-label="${summary}">
+      <g aria-hidden="true">${gridLines(scale, label)}${shapes}<g class="axis">${timeAxis(history.from, history.to)}</g>${readouts}</g>
+      ${repairMarks(repairs, history, x)}
+    </svg>
+    <figcaption class="legend">
+      ${isMeasured && html`<span class="key value">value</span>`}
+      ${limit !== undefined && html`<span class="key limit">limit ${measure(kind, limit)}</span>`}
+      <span class="key stretch bad">red</span>
+      ${history.slots.some(({ state }) => state === "unknown") && html`<span class="key stretch warn">unknown</span>`}
+      <span class="key repair">repair</span>
+    </figcaption>
+  </figure>`;
+}
+
+function draw({ kind, history: { from, to, slots }, limit }: Plotted): Drawing {
+  const values = slots.flatMap(({ value }) => value ?? []);
+  const isMeasured = values.length > 0;
+  const scale = valueScale(isMeasured ? [...values, limit ?? 0] : [1], isMeasured && kind === "fresh");
+  const x = timeScale(from, to);
+  const level = ({ state, value }: Slot): number | undefined =>
+    isMeasured ? (value ?? undefined) : LEVELS[state ?? "skipped"];
+  const lines = runs(slots, (slot) => level(slot) !== undefined).map((run) => {
+    const steps = run.slots.map((slot) => `V${scale.y(level(slot) ?? 0)}H${x(slot.to)}`).join("");
+    const start = `M${x(run.from)} ${scale.y(level(run.first) ?? 0)}`;
+    return html`<path class="area" d="${start}${steps}V${scale.y(0)}H${x(run.from)}Z"/><path class="value" d="${start}${steps}"/>`;
+  });
+  const stretches = (["red", "unknown"] as const).flatMap((state) =>
+    runs(slots, (slot) => slot.state === state).map(
+      (run) =>
+        html`<rect class="stretch ${STATE_LOOKS[state][0]}" x="${x(run.from)}" width="${rounded(x(run.to) - x(run.from))}" height="100"/>`,
+    ),
+  );
+  const threshold =
+    limit !== undefined && isMeasured && html`<path class="limit" d="M0 ${scale.y(limit)}H100"/>`;
+  const range = `between ${measure(kind, Math.min(...values))} and ${measure(kind, Math.max(...values))}`;
+  const wasRed = slots.some(({ state }) => state === "red") ? "red at times" : "never seen red";
+  return {
+    ...{ isMeasured, scale, x },
+    shapes: html`<svg viewBox="0 0 100 100" preserveAspectRatio="none">${stretches}${threshold}${lines}</svg>`,
+    summary: `Since ${formatTime(from)}: ${isMeasured ? `${range}, ` : ""}${wasRed}`,
+  };
+}
+
+interface Run {
+  from: number;
+  to: number;
+  first: Slot;
+  slots: Slot[];
+}
+
+/** The unbroken stretches of slots that belong. */
+function runs(slots: Slot[], belongs: (slot: Slot) => boolean): Run[] {
+  const found: Run[] = [];
+  for (const slot of slots.filter(belongs)) {
+    const last = found.at(-1);
+    if (last?.to === slot.from) {
+      last.to = slot.to;
+      last.slots.push(slot);
+    } else found.push({ from: slot.from, to: slot.to, first: slot, slots: [slot] });
+  }
+  return found;
+}
+
+/** Closer than this share of the width, an older mark gives up its label to a newer one. */
+const LABEL_ROOM = 8;
+
+/** `repairs` come newest first. One that was undone is marked a second time, when its change came out. */
+function repairMarks(repairs: Repair[], { from }: History, x: Drawing["x"]): Html[] {
+  const labelled: number[] = [];
+  return repairs.flatMap((repair) => {
+    const [tone, , outcome] = outcomeOf(repair);
+    const made = { at: repair.appliedAt ?? repair.startedAt, words: outcome };
+    const marks =
+      repair.outcome === "undone" && repair.endedAt
+        ? [
+            { at: repair.endedAt, words: outcome },
+            { ...made, words: "applied" },
+          ]
+        : [made];
+    return marks
+      .filter(({ at }) => at >= from)
+      .map(({ at, words }) => {
+        const place = Math.min(x(at), 100);
+        const hasRoom = labelled.every((other) => Math.abs(other - place) > LABEL_ROOM);
+        if (hasRoom) labelled.push(place);
+        return html`<a class="mark ${tone}" href="${repairPath(repair.id)}"><title>${repair.id} ${words}, ${formatTime(at)}</title>
+          <line x1="${place}%" x2="${place}%" y1="-6" y2="100%"/><circle cx="${place}%" cy="-6" r="4.5"/>
+          ${hasRoom && html`<text x="${place}%" y="-16" text-anchor="middle">${repair.id}</text>`}</a>`;
+      });
+  });
+}

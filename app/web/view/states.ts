@@ -1,0 +1,70 @@
+// How checks and repairs are named, linked and marked on every page.
+import { sep } from "node:path";
+import type { Repair, RepairOutcome } from "../../../src/model/repair.ts";
+import { formatNumber } from "../../../src/model/text.ts";
+import { formatDuration, MINUTE, SECOND } from "../../../src/model/time.ts";
+import type { CheckState, Severity } from "../../../src/model/verdict.ts";
+import { type Html, html } from "./html.ts";
+import type { IconName } from "./icons.ts";
+import { badge, roughly, type Tone } from "./parts.ts";
+
+type Look = [tone: Tone, shape: IconName];
+
+export const STATE_LOOKS: Record<CheckState, Look> = {
+  red: ["bad", "alarm"],
+  unknown: ["warn", "question"],
+  ok: ["good", "tick"],
+  skipped: ["plain", "dash"],
+};
+
+const OUTCOME_LOOKS: Record<RepairOutcome, Look> = {
+  fixed: ["good", "tick"],
+  improved: ["info", "tick"],
+  probation: ["info", "clock"],
+  rolled_back: ["bad", "back"],
+  needs_decision: ["warn", "person"],
+  rejected: ["plain", "cross"],
+  undone: ["plain", "back"],
+};
+
+export function stateBadge(verdict: { state: CheckState; severity: Severity } | null): Html {
+  if (!verdict) return badge("plain", "clock", "pending");
+  const { state, severity } = verdict;
+  return badge(...STATE_LOOKS[state], state === "red" ? `red ${severity}` : state);
+}
+
+export function outcomeOf({ outcome, phase }: Pick<Repair, "outcome" | "phase">): [...Look, words: string] {
+  return outcome ? [...OUTCOME_LOOKS[outcome], outcome.replace("_", " ")] : ["info", "clock", `${phase}…`];
+}
+
+export function checkPath(name: string): string {
+  return `/checks/${encodeURIComponent(name)}`;
+}
+
+export function checkLink(name: string): Html {
+  return html`<a class="name" href="${checkPath(name)}">${name}</a>`;
+}
+
+export function repairPath(id: string): string {
+  return `/repairs/${id}`;
+}
+
+/** A `fresh` check measures an age in seconds. */
+export function measure(kind: string, value: number): string {
+  if (kind !== "fresh") return formatNumber(value);
+  return value * SECOND < MINUTE ? formatDuration(value * SECOND) : roughly(value * SECOND);
+}
+
+/** `12K`, `3.4M`. */
+export function compact(value: number): string {
+  if (Math.abs(value) < 10_000) return formatNumber(Number(value.toPrecision(4)));
+  return value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+}
+
+/** Writes the home folder as `~` wherever a path starts with it. */
+export function withTilde(text: string, home: string): string {
+  return text
+    .split(" ")
+    .map((word) => (word === home || word.startsWith(home + sep) ? `~${word.slice(home.length)}` : word))
+    .join(" ");
+}
