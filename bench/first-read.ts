@@ -1,0 +1,45 @@
+// Reading a history into an empty store, beside the peers.
+import { statSync } from "node:fs";
+import { type Bench, interleave, MB, median } from "./bench.ts";
+import { buildCorpus, checkTotals, claudeSettings } from "./corpus.ts";
+import { ccusage, python } from "./peers.ts";
+import { type Machine, type Timing, withMachine } from "./program.ts";
+
+export async function firstRead(bench: Bench, bytes: number): Promise<void> {
+  const corpus = buildCorpus(bench, bytes);
+  let storeBytes = 0;
+  const tailmend = (queue: string, read: (machine: Machine) => Promise<Timing>) => (): Promise<Timing> =>
+    withMachine(bench.work, { queue, ...claudeSettings(corpus) }, async (machine) => {
+      const timing = await read(machine);
+      checkTotals(machine.store, corpus);
+      storeBytes = Math.max(storeBytes, statSync(machine.store).size);
+      return timing;
+    });
+  const serve = async (machine: Machine): Promise<Timing> => {
+    const service = machine.start();
+    return service.ready().finally(service.stop);
+  };
+  const samples = await interleave(bench.rounds, {
+    python: python(corpus.dir),
+    ccusage: ccusage(bench.work, corpus.dir),
+    patrol: tailmend("embedded", (machine) => machine.run("patrol")),
+    "run, embedded": tailmend("embedded", serve),
+    "run, Redis": tailmend("auto", serve),
+  });
+
+  const secondsOf = (timings: Timing[]): number => median(timings.map(({ seconds }) => seconds));
+  const rows = Object.entries(samples).map(([name, timings]) => [
+    name,
+    {
+      seconds: +secondsOf(timings).toFixed(2),
+      "× python": +(secondsOf(timings) / secondsOf(samples.python)).toFixed(2),
+      "× ccusage": +(secondsOf(timings) / secondsOf(samples.ccusage)).toFixed(2),
+      "highest peak, MB": Math.round(Math.max(...timings.map(({ peakBytes }) => peakBytes)) / MB),
+    },
+  ]);
+  console.log(`${Math.round(corpus.bytes / MB)} MB in ${corpus.files} files; every total was exact`);
+  console.table(Object.fromEntries(rows));
+  console.log(
+    `The store is ${Math.round(storeBytes / MB)} MB, ${((100 * storeBytes) / corpus.bytes).toFixed(2)}% of the corpus`,
+  );
+}
