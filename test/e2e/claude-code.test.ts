@@ -39,7 +39,8 @@ describe.skipIf(lacksClaudeCode())("the real Claude Code", () => {
     expect(box.read("state/ledger.md")).toMatch(/inject_bytes.*\(r1, \$0\.(?!00)\d\d\)/);
 
     const [{ tools, messages }] = api.requests;
-    expect(tools.map(({ name }) => name).sort()).toEqual([
+    const offered = tools.map(({ name }) => name).filter((name) => name !== "DeferredToolPlaceholder");
+    expect(offered.sort()).toEqual([
       "Edit",
       "Glob",
       "Grep",

@@ -129,7 +129,7 @@ describe("the instruction files", () => {
       "extra.md",
     ];
     const bench = gateBench({
-      ...Object.fromEntries(inClaudeDir.map((name) => [`home/.claude/${name}`, "\n"])),
+      ...Object.fromEntries(inClaudeDir.map((name) => [`home/.claude/${name}`, "{}\n"])),
       ...{
         "home/.claude/CLAUDE.md": `@extra.md\n${LONG}`,
         "home/CLAUDE.md": "a\n",
