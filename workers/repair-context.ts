@@ -3,6 +3,7 @@ import type { Trial } from "../src/model/check.ts";
 import { EXIT, messageOf, UserError } from "../src/model/errors.ts";
 import type { RepairContext, WatchedCheck } from "../src/repair/context.ts";
 import { waitForLock } from "../src/store/process-lock.ts";
+import { sourceStatus } from "../src/store/sources.ts";
 import { checkContext, evaluateNow } from "./evaluation.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -27,7 +28,9 @@ function watched(runtime: Runtime, check: ConfiguredCheck): WatchedCheck {
     evaluate: () => evaluateNow(runtime, check),
     trial:
       trial &&
-      (async (since): Promise<Trial> => {
+      (async (since): Promise<Trial | undefined> => {
+        if (check.source !== undefined && sourceStatus(runtime.store, check.source)?.behind !== false)
+          return undefined;
         try {
           return await trial(check.spec, since, checkContext(runtime, check));
         } catch (error) {

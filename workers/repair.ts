@@ -1,4 +1,4 @@
-import { earliest, HOUR, SECOND } from "../src/model/time.ts";
+import { earliest, HOUR, MINUTE, SECOND } from "../src/model/time.ts";
 import { checkNamed, isRepairable, type RepairContext } from "../src/repair/context.ts";
 import { endedTrials } from "../src/repair/probation.ts";
 import { type Standing, standingOf, type Wait, waitFor } from "../src/repair/restraint.ts";
@@ -6,7 +6,6 @@ import { dueJob, markDue, REPAIR_JOB } from "../src/store/due.ts";
 import { openIncidents } from "../src/store/incidents.ts";
 import { readMeta, writeMeta } from "../src/store/meta.ts";
 import { repairsOnProbation, unfinishedRepairs } from "../src/store/repairs.ts";
-import { silencedUntil } from "../src/store/silences.ts";
 import { repairContext, withRepairLock } from "./repair-context.ts";
 import type { Runtime, Worker } from "./runtime.ts";
 
@@ -56,8 +55,9 @@ async function work(runtime: Runtime, context: RepairContext, isRound: boolean):
   if (isRound) (await import("../src/repair/prune.ts")).pruneSnapshots(context);
 }
 
-function isAsked({ only }: Runtime, check: string): boolean {
-  return only?.has(check) ?? true;
+/** Nobody can ask for a check that has been removed, but its probation must still come to an end. */
+function isAsked({ only, config }: Runtime, check: string): boolean {
+  return (only?.has(check) ?? true) || !config.checks.some(({ name }) => name === check);
 }
 
 /** The red checks that have a repair, S1 first and then oldest, each with what holds it back. */
@@ -128,12 +128,15 @@ function noteOverdue(runtime: Runtime, context: RepairContext): void {
     writeMeta(context.store, OVERDUE, { checks, since, until: since + HOUR } satisfies Overdue);
 }
 
+/** New activity asks for a look by itself, but quiet can prove a repair too, as when a log's run has ended. */
+const PROBATION_LOOKS_EVERY = 5 * MINUTE;
+
 function nextDue(runtime: Runtime, context: RepairContext): number | undefined {
   const { store, clock } = context;
   const now = clock.now();
   const soon = runtime.mode === "service" ? now + SECOND : undefined;
   return earliest(
     ...waits(runtime, context, false).map(({ wait }) => (wait ? wait.until : soon)),
-    ...repairsOnProbation(store).map(({ check, deadline }) => silencedUntil(store, check, now) ?? deadline),
+    repairsOnProbation(store).length > 0 ? now + PROBATION_LOOKS_EVERY : undefined,
   );
 }

@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { EXIT, type ExitCode, UserError } from "../../src/model/errors.ts";
 import type { Repair, RepairOutcome } from "../../src/model/repair.ts";
 import { readSince } from "../../src/model/since.ts";
-import { snapshotFolder } from "../../src/repair/files/snapshot.ts";
+import { savedCopies, snapshotFolder } from "../../src/repair/files/snapshot.ts";
 import { isLocked } from "../../src/store/process-lock.ts";
 import {
   repairJson,
@@ -27,10 +26,15 @@ import { printOutcome, printRepair, printRepairList } from "./output/repair.ts";
 import { findCheck, withRuntime } from "./session.ts";
 
 export function list(options: CommonOptions & { since?: string }): Promise<ExitCode> {
-  return withRuntime(options, async ({ store, clock }) => {
+  return withRuntime(options, async ({ store, state, clock }) => {
     const repairs = repairsSince(store, readSince(options.since ?? "all", clock.now()));
     if (options.json) printJson({ repairs: repairs.map(repairJson) });
-    else await printRepairList([...repairs, ...unfinishedRepairs(store)], repairsAwaitingDecision(store));
+    else
+      await printRepairList(
+        [...repairs, ...unfinishedRepairs(store)],
+        repairsAwaitingDecision(store),
+        isLocked(state, "repair"),
+      );
     return EXIT.fine;
   });
 }
@@ -40,9 +44,9 @@ export function show(id: string | undefined, options: CommonOptions): Promise<Ex
     const latest = (): Repair[] =>
       [repairsAwaitingDecision(store).at(-1) ?? repairsSince(store, 0).at(-1) ?? []].flat();
     const repair = findRepair(store, id ?? onlyOne(latest(), "show"));
-    const snapshot = snapshotFolder(state, repair.id);
-    if (options.json) printJson({ ...repairJson(repair), gates: repair.gates, diff: repair.diff });
-    else await printRepair(repair, existsSync(snapshot) ? snapshot : undefined);
+    const saved = savedCopies(snapshotFolder(state, repair.id), repair.steps);
+    if (options.json) printJson({ ...repairJson(repair), gates: repair.gates, diff: repair.diff, saved });
+    else await printRepair(repair, saved);
     return EXIT.fine;
   });
 }

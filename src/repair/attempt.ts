@@ -1,18 +1,20 @@
 // One attempt at a red check, from the first line in the journal to its outcome.
-import type { Proposal, Repair } from "../model/repair.ts";
+import { rmSync } from "node:fs";
+import { messageOf } from "../model/errors.ts";
+import type { Proposal, Repair, Step } from "../model/repair.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { openIncidentOf } from "../store/incidents.ts";
 import { failedGates, insertRepair, latestRepairOf, saveRepair } from "../store/repairs.ts";
 import { silencedUntil } from "../store/silences.ts";
 import { carryOut, retried } from "./carry-out.ts";
-import { changeOf } from "./changes/index.ts";
 import type { RepairableCheck, RepairContext, Site } from "./context.ts";
 import { type Examination, examine } from "./examine.ts";
 import { snapshotFolder } from "./files/snapshot.ts";
 import { NothingChanged } from "./files/transition.ts";
-import { OVERRULABLE } from "./gates/gates.ts";
-import { conclude } from "./journal.ts";
+import { whyHeld } from "./hand-over.ts";
+import { conclude, watchOver } from "./journal.ts";
+import { judgeAgain } from "./judge.ts";
 import { repairerOf } from "./registry.ts";
 import { lookAgain } from "./roll-back.ts";
 import { newWorkspace } from "./stage/in-stage.ts";
@@ -55,14 +57,13 @@ export async function attempt(
     if (held || !proposal) return handOver(held?.reason ?? "", held?.question);
 
     const green = await greenChecks(site, proposal);
-    await confirm(site, proposal);
+    repair = { ...repair, steps: await confirm(site, proposal, found) };
     return await carryOut(site, repair, proposal, { baseline: found.baseline, green });
   } catch (error) {
-    const stoppedEarly =
-      context.signal.aborted && latestRepairOf(context.store, check.name)?.phase === "proposing";
-    if (!(error instanceof NothingChanged) && !stoppedEarly) throw error;
+    const isEarly = latestRepairOf(context.store, check.name)?.phase === "proposing";
+    if (!(error instanceof NothingChanged) && !isEarly) throw error;
     repair = retried(context, repair);
-    const why = error instanceof NothingChanged ? error.message : "tailmend was stopped";
+    const why = context.signal.aborted ? "tailmend was stopped" : messageOf(error);
     return handOver(
       `nothing was changed: ${why}`,
       "It will be tried again if the check stays red.",
@@ -73,7 +74,7 @@ export async function attempt(
 
 /** An attempt that never started gives up its number, so that a missing program does not fill the list. */
 function begin(
-  { store, clock }: RepairContext,
+  { store, state, clock }: RepairContext,
   check: RepairableCheck,
   verdict: Verdict,
   {
@@ -101,52 +102,32 @@ function begin(
     lastEventAt: verdict.lastEventAt,
     basis: repairerOf(check.repair).basis?.(verdict),
   };
-  return store.writeDurably(() => {
-    if (earlier?.outcome !== "needs_decision" || earlier.counted || earlier.retryAt === undefined) {
-      return insertRepair(store, repair);
-    }
+  const neverStarted =
+    earlier?.outcome === "needs_decision" && !earlier.counted && earlier.retryAt !== undefined;
+  const begun = store.writeDurably(() => {
+    watchOver(store);
+    if (!neverStarted) return insertRepair(store, repair);
     saveRepair(store, { ...repair, id: earlier.id });
     return { ...repair, id: earlier.id };
   });
+  if (neverStarted) rmSync(snapshotFolder(state, begun.id), { recursive: true, force: true });
+  return begun;
 }
 
-/** Why an examination goes to a person rather than to the live system, and what they must decide. */
-function whyHeld(
-  found: Examination,
-  id: string,
-  verdict: Verdict,
-): { reason: string; question: string } | undefined {
-  const choice = `\`tailmend repair approve ${id}\` applies it, and \`tailmend repair reject ${id}\` closes it.`;
-  const withAdvice = (question: string): string => [question, verdict.advice].filter(Boolean).join("\n");
-  if (!found.proposal) {
-    const question = found.question || "Can you fix it by hand, or does the check no longer apply?";
-    return { reason: `nothing was fixed: ${found.failure}`, question: withAdvice(question) };
-  }
-  const failed = failedGates(found.gates);
-  const reason = failed.map((gate) => gate.reason).join("; ");
-  if (failed.some(({ gate }) => !OVERRULABLE.includes(gate))) {
-    return {
-      reason,
-      question: withAdvice("No approval can let this through. Will you make the change yourself?"),
-    };
-  }
-  if (failed.length > 0) return { reason, question: `Is it right all the same? ${choice}` };
-  if (!found.needsApproval) return undefined;
-  return {
-    reason: `passed all five gates, and waits for approval: ${found.needsApproval}`,
-    question: `Should it be applied? ${choice}`,
-  };
-}
-
-/** A repairer may have worked for minutes, and the world has gone on meanwhile. */
-async function confirm(site: Site, proposal: Proposal): Promise<void> {
+/**
+ * A repairer and the other checks may have worked for minutes, and the world has gone on meanwhile.
+ * So the gates are asked again, which also renews the snapshot and reads it back.
+ */
+async function confirm(site: Site, proposal: Proposal, { cause, baseline }: Examination): Promise<Step[]> {
   const { context, check, verdict } = site;
-  const now = context.clock.now();
-  if (silencedUntil(context.store, check.name, now))
-    throw new NothingChanged("the check was silenced meanwhile");
-  if (now - verdict.at > MINUTE && (await check.evaluate()).state !== "red") {
-    throw new NothingChanged("the check is no longer red");
+  if (proposal.kind === "edits" || context.clock.now() - verdict.at > MINUTE) {
+    const { state } = await check.evaluate();
+    if (state !== "red") throw new NothingChanged(`the check is now ${state}, not red`);
   }
-  const drift = await changeOf(proposal).drift(proposal, site);
-  if (drift) throw new NothingChanged(drift);
+  if (silencedUntil(context.store, check.name, context.clock.now()))
+    throw new NothingChanged("the check was silenced meanwhile");
+  const { gates, steps } = await judgeAgain(site, { proposal, cause, baseline, unreproduced: undefined });
+  const [failed] = failedGates(gates);
+  if (failed) throw new NothingChanged(failed.reason);
+  return steps;
 }

@@ -10,7 +10,7 @@ import { rollBack } from "./roll-back.ts";
 import { type Before, type Verification, verify } from "./verify.ts";
 
 /** How long after an attempt that may be repeated the next one comes, if no patrol does first. */
-export const RETRY_AFTER = HOUR;
+const RETRY_AFTER = HOUR;
 
 /** Throws `NothingChanged`, with the journal still at `applying`, if the live system would not take it. */
 export async function carryOut(
@@ -35,13 +35,16 @@ export async function carryOut(
   if (failure) return rollBack(context, repair, failure);
 
   repair = enter(context, repair, "verifying");
+  let verification: Verification;
   try {
-    return await settle(site, repair, proposal, await verify(site, repair.steps, before));
+    verification = await verify(site, repair.steps, before);
   } catch (error) {
     // A released lock is never put back for want of time: the next start verifies it.
-    if (!signal.aborted || proposal.kind === "release_lock") throw error;
+    if (proposal.kind === "release_lock") throw error;
+    if (!signal.aborted) return rollBack(context, repair, `it could not be verified: ${messageOf(error)}`);
     return rollBack(context, retried(context, repair), "tailmend was stopped before the repair was verified");
   }
+  return settle(site, repair, proposal, verification);
 }
 
 export function retried({ clock }: RepairContext, repair: Repair): Repair {

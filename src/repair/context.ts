@@ -29,8 +29,8 @@ export interface WatchedCheck extends CheckProfile {
   repair: RepairSpec | null;
   /** From scratch. It throws only when the process is stopping. */
   evaluate(): Promise<Verdict>;
-  /** Judges only the activity after `since`. */
-  trial: ((since: number) => Promise<Trial>) | undefined;
+  /** Judges only the activity after `since`, and gives nothing while some of that is still unread. */
+  trial: ((since: number) => Promise<Trial | undefined>) | undefined;
 }
 
 export interface RepairableCheck extends WatchedCheck {

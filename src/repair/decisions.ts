@@ -2,20 +2,19 @@
 import { existsSync } from "node:fs";
 import { shellWord } from "../model/command.ts";
 import { EXIT, messageOf, UserError } from "../model/errors.ts";
-import type { Repair } from "../model/repair.ts";
+import type { Proposal, Repair } from "../model/repair.ts";
 import { formatDuration } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { holdIncident, openIncidentOf } from "../store/incidents.ts";
 import { failedGates, repairsOnProbation, saveRepair } from "../store/repairs.ts";
 import { attempt } from "./attempt.ts";
 import { carryOut } from "./carry-out.ts";
-import { changeOf } from "./changes/index.ts";
-import { checkNamed, isRepairable, type RepairableCheck, type RepairContext } from "./context.ts";
+import { checkNamed, isRepairable, type RepairableCheck, type RepairContext, type Site } from "./context.ts";
 import { snapshotFolder } from "./files/snapshot.ts";
 import { NothingChanged } from "./files/transition.ts";
 import { OVERRULABLE } from "./gates/gates.ts";
 import { conclude, enter, record } from "./journal.ts";
-import { judge } from "./judge.ts";
+import { judgeAgain, requireNoDrift } from "./judge.ts";
 import { SNAPSHOT_LIFE } from "./prune.ts";
 import { finishUndo } from "./recover.ts";
 import { baselineOf } from "./reproduce.ts";
@@ -33,7 +32,7 @@ export async function start(context: RepairContext, name: string): Promise<Repai
 
 /** The gates are asked again, since the configuration may have changed. Only two of them can be overruled. */
 export async function approve(context: RepairContext, repair: Repair): Promise<Repair> {
-  const { id, proposal, cause } = repair;
+  const { id, proposal } = repair;
   requireAwaiting(repair);
   if (repair.change === "in_place") {
     return conclude(context, repair, {
@@ -55,35 +54,42 @@ export async function approve(context: RepairContext, repair: Repair): Promise<R
     verdict: await redVerdict(context, check),
     snapshot: snapshotFolder(context.state, id),
   };
-  const requireSameFiles = async (): Promise<void> => {
-    const drift = await changeOf(proposal).drift(proposal, site);
-    if (drift) throw refused(`${id} was not applied: ${drift}`, again);
-  };
-  await requireSameFiles();
+  try {
+    return await overrule(site, repair, proposal);
+  } catch (error) {
+    throw withdrawn(context, repair, error, "applied", again);
+  }
+}
+
+async function overrule(site: Site, repair: Repair, proposal: Proposal): Promise<Repair> {
+  const { id, cause } = repair;
+  await requireNoDrift(site, proposal);
   const baseline = await baselineOf(site);
   const green = await greenChecks(site, proposal);
-  const { gates, steps } = judge(site, { proposal, cause, baseline, unreproduced: undefined });
+  const { gates, steps, closedBy } = await judgeAgain(site, {
+    proposal,
+    cause,
+    baseline,
+    unreproduced: undefined,
+  });
   const [bar] = failedGates(gates).filter(({ gate }) => !OVERRULABLE.includes(gate));
   if (bar) {
-    const hint = `Make the change yourself, then run \`tailmend repair reject ${id}\`.`;
+    const hint = closedBy
+      ? `Try again once ${closedBy} is settled: \`tailmend repair show ${closedBy}\`.`
+      : `Make the change yourself, then run \`tailmend repair reject ${id}\`.`;
     throw refused(`${id} fails the ${bar.gate} gate, which no approval overrules: ${bar.reason}`, hint);
   }
-  await requireSameFiles();
   const approved: Repair = {
     ...repair,
     steps,
     gates: gates.map(
       (now) => repair.gates.find(({ gate }) => gate === now.gate && OVERRULABLE.includes(gate)) ?? now,
     ),
-    incident: openIncidentOf(context.store, check.name)?.id ?? null,
+    incident: openIncidentOf(site.context.store, repair.check)?.id ?? null,
     before: site.verdict.value,
     retryAt: undefined,
   };
-  try {
-    return await carryOut(site, approved, proposal, { baseline, green });
-  } catch (error) {
-    throw withdrawn(context, repair, error, "applied", again);
-  }
+  return carryOut(site, approved, proposal, { baseline, green });
 }
 
 /** Rejecting a change that is in place but unproven takes it out again. */

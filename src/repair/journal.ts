@@ -1,16 +1,16 @@
 // Every write to a repair's record. Each is on the disk itself before the step that it announces.
 import { recordVerdict } from "../incidents/record.ts";
 import type { Alert } from "../model/alert.ts";
-import { shellWord } from "../model/command.ts";
 import type { Repair, RepairOutcome, RepairPhase } from "../model/repair.ts";
 import { formatNumber, oneLine } from "../model/text.ts";
 import { isoTime } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { announce } from "../store/announce.ts";
-import { markDue } from "../store/due.ts";
+import { markDue, REPAIR_JOB } from "../store/due.ts";
 import { holdIncident, openIncidentOf } from "../store/incidents.ts";
 import { addLedgerEntry, type LedgerSection } from "../store/ledger.ts";
 import { isCostInLedger, repairsOnProbation, saveRepair } from "../store/repairs.ts";
+import type { Store } from "../store/store.ts";
 import { checkNamed, type RepairContext } from "./context.ts";
 import { tidy } from "./judge.ts";
 
@@ -20,8 +20,14 @@ export function enter(context: RepairContext, repair: Repair, phase: RepairPhase
   context.store.writeDurably(() => {
     saveRepair(context.store, entered);
     holdIncident(context.store, repair.check, true);
+    watchOver(context.store);
   });
   return entered;
+}
+
+/** A running service then waits for the repair lock, and so clears up at once if this process is killed. */
+export function watchOver(store: Store): void {
+  markDue(store, "repair", REPAIR_JOB.owed);
 }
 
 export interface Ending {
@@ -105,12 +111,6 @@ export function record(context: RepairContext, name: string, verdict: Verdict | 
   if (next !== undefined) markDue(context.store, "check", name, next);
 }
 
-export function nextCommand({ id, check, outcome }: Repair): string {
-  return outcome === "undone" || outcome === "rejected"
-    ? `tailmend repair start ${shellWord(check)}`
-    : `tailmend repair show ${id}`;
-}
-
 function ledgerText(repair: Repair): string {
   const { outcome, reason, cause, question, before, after, proposal, appliedAt } = repair;
   const isMeasured = before !== undefined && after !== undefined && before !== after;
@@ -123,7 +123,7 @@ function ledgerText(repair: Repair): string {
       appliedAt !== null &&
       "What the command did outside its writes cannot be undone.",
     question && `To decide: ${question}`,
-    isOpen && `Next: ${nextCommand(repair)}`,
+    isOpen && `Next: tailmend repair show ${repair.id}`,
   ]
     .filter(Boolean)
     .join("\n");
@@ -146,7 +146,7 @@ function alertFor(
       limit: verdict?.limit,
       repair: id,
       cause: cause || undefined,
-      next: nextCommand(repair),
+      next: `tailmend repair show ${id}`,
     },
   };
 }

@@ -8,6 +8,7 @@ import { repairsAwaitingDecision, repairsOnProbation, repairsSince } from "../st
 import type { Study } from "./changes/change.ts";
 import { changeOf } from "./changes/index.ts";
 import { isWindowed, type Site } from "./context.ts";
+import { NothingChanged } from "./files/transition.ts";
 import {
   allowedGate,
   causeGate,
@@ -32,6 +33,8 @@ export interface Judgement {
   steps: Step[];
   /** Why it waits for approval although it may have passed every gate. */
   needsApproval: string | undefined;
+  /** The unsettled repair whose files it would change, if nothing else is objected to. */
+  closedBy?: string;
 }
 
 /** After this many kept repairs in a week, the cause is evidently something else. */
@@ -49,6 +52,7 @@ export function judge(site: Site, { proposal, cause, unreproduced, baseline }: C
     failing: failed.map(({ command }) => command),
     broken: failed.flatMap(({ started, failure }) => (started ? [] : (failure ?? []))),
   });
+  const closed = closedFiles(steps, site);
   const gates: GateResult[] = [
     {
       gate: "cause",
@@ -57,15 +61,35 @@ export function judge(site: Site, { proposal, cause, unreproduced, baseline }: C
     { gate: "small", ...smallGate(study.size, limitsFor(check.repair, check)) },
     { gate: "verifiable", ...verifiable },
     { gate: "reversible", ...reversibleGate(snapshot) },
-    { gate: "allowed", ...allowedGate([...study.objections, ...closedFiles(steps, site)]) },
+    { gate: "allowed", ...allowedGate([...study.objections, ...closed.map(({ objection }) => objection)]) },
   ];
   return {
     gates: gates.map((result) => ({ ...result, reason: tidy(oneLine(result.reason)) })),
     diff: shorten(redact(study.diff), LONGEST_DIFF),
     steps,
+    closedBy: closed[0]?.by,
     needsApproval:
       check.repair.mode === "ask" ? "its mode is ask" : (study.needsApproval ?? recurrence(site)),
   };
+}
+
+/** The last look before applying. Throws `NothingChanged` if the proposal no longer fits the live system. */
+export async function judgeAgain(site: Site, facts: Case): Promise<Judgement> {
+  // Before, so that no snapshot is made of what was never proposed on; after, so that this one is current.
+  await requireNoDrift(site, facts.proposal);
+  const judgement = judge(site, facts);
+  await requireNoDrift(site, facts.proposal);
+  return judgement;
+}
+
+export async function requireNoDrift(site: Site, proposal: Proposal): Promise<void> {
+  let drift: string | undefined;
+  try {
+    drift = await changeOf(proposal).drift(proposal, site);
+  } catch (error) {
+    drift = messageOf(error);
+  }
+  if (drift) throw new NothingChanged(drift);
 }
 
 /** Text from a repairer or a command, fit to be stored and sent. */
@@ -96,14 +120,17 @@ function prepare(proposal: Proposal, site: Site): { study: Study; steps: Step[];
 }
 
 /** A change that may still have to be rolled back must not be built on. */
-function closedFiles(steps: Step[], { context: { store } }: Site): string[] {
+function closedFiles(steps: Step[], { context: { store } }: Site): { by: string; objection: string }[] {
   const open: Repair[] = [...repairsOnProbation(store), ...repairsAwaitingDecision(store)];
   return open
     .filter(({ change }) => change !== "none")
     .flatMap((other) =>
       steps
         .filter(({ path }) => other.steps.some((step) => step.path === path))
-        .map(({ path }) => `${path} is closed until repair ${other.id} of ${other.check} is settled`),
+        .map(({ path }) => ({
+          by: other.id,
+          objection: `${path} is closed until repair ${other.id} of ${other.check} is settled`,
+        })),
     );
 }
 

@@ -18,15 +18,16 @@ export async function endedTrials(context: RepairContext): Promise<EndedTrial[]>
   for (const repair of repairsOnProbation(context.store)) {
     if (silencedUntil(context.store, repair.check, now)) continue;
     const trial = await trialOf(context, repair);
+    if (!trial) continue;
     if (trial.result !== "unproven" || now >= (repair.deadline ?? 0)) ended.push({ repair, trial });
   }
   return ended;
 }
 
-async function trialOf(context: RepairContext, repair: Repair): Promise<Trial> {
+async function trialOf(context: RepairContext, repair: Repair): Promise<Trial | undefined> {
   const trial = checkNamed(context, repair.check)?.trial;
   const verdict = storedCheck(context.store, repair.check)?.verdict;
   if (!trial) return { result: "unproven", reason: "its check is no longer configured" };
-  if (verdict?.state === "unknown" || verdict?.behind) return { result: "unproven", reason: verdict.reason };
+  if (verdict?.state === "unknown") return { result: "unproven", reason: verdict.reason };
   return trial(repair.appliedAt ?? repair.startedAt);
 }

@@ -1,14 +1,14 @@
 // Finishes what a killed process left in the journal. Only the holder of the repair lock may call this.
+import { shellWord } from "../model/command.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Repair } from "../model/repair.ts";
-import { unfinishedRepairs } from "../store/repairs.ts";
+import { repairById, unfinishedRepairs } from "../store/repairs.ts";
 import type { ProposalOf } from "./changes/change.ts";
 import { writtenSince } from "./changes/command.ts";
 import { releaseChange, settleRelease } from "./changes/release.ts";
 import { checkNamed, isRepairable, type RepairContext } from "./context.ts";
-import { capture, snapshotFolder } from "./files/snapshot.ts";
 import { conclude } from "./journal.ts";
-import { handOverStuck, lookAgain, restore, rollBack } from "./roll-back.ts";
+import { handOverStuck, lookAgain, restore, rollBack, whatWasRestored } from "./roll-back.ts";
 import { removeWorkspace } from "./stage/in-stage.ts";
 import { runVerifyCommands } from "./verify-commands.ts";
 
@@ -23,7 +23,7 @@ export async function recover(context: RepairContext): Promise<void> {
       context.signal.throwIfAborted();
       await handOverStuck(
         context,
-        repair,
+        repairById(context.store, repair.id) ?? repair,
         `tailmend was interrupted, and could not clear up: ${messageOf(error)}`,
       );
     }
@@ -44,14 +44,17 @@ function finish(context: RepairContext, repair: Repair): Promise<Repair> | Repai
 function untouched(context: RepairContext, repair: Repair): Repair {
   const retryAt = repair.counted ? undefined : context.clock.now();
   const reason = "nothing was changed: tailmend was interrupted";
-  const question = `Try again with \`tailmend repair start ${repair.check}\`?`;
+  const question = `Try again with \`tailmend repair start ${shellWord(repair.check)}\`?`;
   const cleared: Repair = { ...repair, retryAt, proposal: null, appliedAt: null, change: "none" };
   return conclude(context, cleared, { outcome: "needs_decision", reason, question, quiet: !repair.counted });
 }
 
 export async function finishUndo(context: RepairContext, repair: Repair): Promise<Repair> {
   restore(context, repair);
-  const ending = { outcome: "undone" as const, reason: "a person undid it, and the files were restored" };
+  const ending = {
+    outcome: "undone" as const,
+    reason: `a person undid it, and ${whatWasRestored(context, repair)}`,
+  };
   const undone: Repair = {
     ...repair,
     change: "none",
@@ -93,18 +96,16 @@ async function finishRelease(
 
 /**
  * It is never run again. Nothing recorded what it wrote, so whatever changed within its timeout is
- * taken for its work, and is saved before it is replaced. What changed later is a person's.
+ * taken for its work. What changed later is a person's.
  */
 function abandonCommand(
   context: RepairContext,
   repair: Repair,
   { writes }: ProposalOf<"command">,
 ): Promise<Repair> {
-  const snapshot = snapshotFolder(context.state, repair.id);
-  const steps = writtenSince(writes, repair.steps, (path) => capture(snapshot, path)).map((step) => {
+  const steps = writtenSince(writes, repair.steps).map((step) => {
     const isLater = step.after.type === "file" && (step.after.times?.modified ?? 0) > (repair.deadline ?? 0);
     return isLater ? { ...step, after: step.before } : step;
   });
-  const saved = steps.length > 0 ? ` (what it had written is saved in ${snapshot})` : "";
-  return rollBack(context, { ...repair, steps }, `tailmend was interrupted while the command ran${saved}`);
+  return rollBack(context, { ...repair, steps }, "tailmend was interrupted while the command ran");
 }

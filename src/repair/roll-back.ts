@@ -1,3 +1,4 @@
+import { shellWord } from "../model/command.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Repair } from "../model/repair.ts";
 import type { Verdict } from "../model/verdict.ts";
@@ -14,14 +15,24 @@ export async function rollBack(context: RepairContext, failed: Repair, why: stri
   } catch (error) {
     return handOverStuck(context, repair, `${why}, but it was not rolled back: ${messageOf(error)}`);
   }
-  const reason = `${why}; nothing was fixed, and ${repair.steps.length > 0 ? "the files were restored" : "there was nothing to restore"}`;
-  const question = `Will you fix it by hand, or try again with \`tailmend repair start ${repair.check}\`?`;
+  const reason = `${why}; nothing was fixed, and ${whatWasRestored(context, repair)}`;
   const verdict = await lookAgain(context, repair);
+  const again = `\`tailmend repair start ${shellWord(repair.check)}\``;
+  const question = [`Will you fix it by hand, or try again with ${again}?`, verdict?.advice]
+    .filter(Boolean)
+    .join("\n");
   return conclude(
     context,
-    { ...repair, change: "none" },
+    { ...repair, change: "none", deadline: undefined },
     { outcome: "rolled_back", reason, question, verdict },
   );
+}
+
+export function whatWasRestored({ state }: RepairContext, { id, proposal, steps }: Repair): string {
+  if (proposal?.kind !== "command") return "the files were restored";
+  return steps.length > 0
+    ? `the files were restored (what the command wrote is saved in ${snapshotFolder(state, id)})`
+    : "there was nothing to restore";
 }
 
 export function restore({ state }: RepairContext, { id, proposal, steps }: Repair): void {

@@ -2,10 +2,12 @@ import type { GateResult, Repair, RepairOutcome } from "../../../src/model/repai
 import { formatNumber } from "../../../src/model/text.ts";
 import { formatTime } from "../../../src/model/time.ts";
 import type { Diagnosis } from "../../../src/repair/diagnose.ts";
+import type { SavedCopy } from "../../../src/repair/files/snapshot.ts";
 import { failedGates } from "../../../src/store/repairs.ts";
 import { print } from "./print.ts";
 import type { Span, Tone } from "./style.ts";
 import { printTable } from "./table.ts";
+import { withTilde } from "./verdicts.ts";
 
 const OUTCOME_TONES: Record<RepairOutcome, Tone> = {
   fixed: "green",
@@ -23,7 +25,8 @@ export function outcomeOf({ outcome, phase }: Repair): Span {
     : { text: `${phase}…`, tone: "cyan" };
 }
 
-export async function printRepairList(repairs: Repair[], awaiting: Repair[]): Promise<void> {
+/** `isBusy` is true while some process holds the repair lock. */
+export async function printRepairList(repairs: Repair[], awaiting: Repair[], isBusy: boolean): Promise<void> {
   if (repairs.length === 0) {
     print("No repairs. A check is repaired only if its configuration has a `repair`.");
     return;
@@ -38,6 +41,8 @@ export async function printRepairList(repairs: Repair[], awaiting: Repair[]): Pr
       repair.reason,
     ]),
   );
+  const interrupted = isBusy ? undefined : repairs.find(({ phase }) => phase);
+  if (interrupted) print("\n", `${interrupted.id} was interrupted. \`tailmend patrol\` clears up after it.`);
   if (awaiting[0]) {
     print(
       "\n",
@@ -54,7 +59,7 @@ export function printOutcome(repair: Repair): void {
   else if (repair.question) print({ text: `More: tailmend repair show ${repair.id}`, tone: "dim" });
 }
 
-export async function printRepair(repair: Repair, snapshot: string | undefined): Promise<void> {
+export async function printRepair(repair: Repair, saved: SavedCopy[]): Promise<void> {
   const { id, check, kind, before, after, question } = repair;
   print(
     { text: id, tone: "bold" },
@@ -65,8 +70,14 @@ export async function printRepair(repair: Repair, snapshot: string | undefined):
   printField("Reason", repair.reason);
   if (before !== undefined && after !== undefined)
     printField("Measured", `${formatNumber(before)} before, ${formatNumber(after)} after`);
-  printField("Snapshot", snapshot);
   await printProposal(repair);
+  if (saved.length > 0) {
+    print();
+    await printTable(
+      ["FILE", "VERSION", "SAVED COPY"].map((title) => ({ title })),
+      saved.map(({ path, version, copy }) => [withTilde(path), version, withTilde(copy)]),
+    );
+  }
   if (question || repair.change === "in_place") print();
   printField("To decide", question);
   if (!question && repair.change === "in_place") printField("Undo", `tailmend repair undo ${id}`);

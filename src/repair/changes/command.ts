@@ -1,11 +1,13 @@
+import { dirname } from "node:path";
 import { commandText } from "../../model/command.ts";
+import { messageOf } from "../../model/errors.ts";
 import { type PathPattern, patternText } from "../../model/path-pattern.ts";
 import type { PathState, Step } from "../../model/repair.ts";
 import { plural } from "../../model/text.ts";
 import { runCommand } from "../../process/run.ts";
 import { findFiles } from "../../watch/find-files.ts";
 import type { Site } from "../context.ts";
-import { ABSENT, ownPlace, realPlace, sameState, stateOf } from "../files/path-state.ts";
+import { ABSENT, ownPlace, realPlace, sameState, stateOf, statsOf } from "../files/path-state.ts";
 import { capture, treeOf, treesWithinLimit } from "../files/snapshot.ts";
 import { NothingChanged, restoreSteps } from "../files/transition.ts";
 import { PATH_RULES, refusal, ruleAgainst, WATCHED_OUTPUT } from "../gates/dont-touch.ts";
@@ -49,9 +51,23 @@ export const commandChange: Change<ProposalOf<"command">> = {
     if (result.ending === "not_started") throw new NothingChanged(`the command ${result.summary}`);
     return { steps: writtenSince(writes, steps), failure: failureOf("the command", result) };
   },
-  restore: (_, steps, snapshot) => restoreSteps(steps, snapshot),
+  restore: (_, steps, snapshot) => {
+    saveWritten(steps, snapshot);
+    restoreSteps(steps, snapshot);
+  },
   summary: () => "ran the command",
 };
+
+/** What someone else saved while the command ran cannot be told from its work, so none of it is thrown away. */
+function saveWritten(steps: Step[], snapshot: string): void {
+  const files = steps.filter(({ path, after }) => after.type === "file" && ownPlace(path) === path);
+  try {
+    const present = files.map(({ path }) => path).filter((path) => statsOf(path)?.isFile());
+    for (const path of treesWithinLimit(present)) capture(snapshot, path);
+  } catch (error) {
+    throw new NothingChanged(`what the command wrote could not be saved first: ${messageOf(error)}`);
+  }
+}
 
 /** A link is recorded together with what it leads to, since a command may change either. */
 function rootsOf(writes: PathPattern[]): string[] {
@@ -78,11 +94,7 @@ function objectionsTo(writes: PathPattern[], { context, check }: Site): string[]
 }
 
 /** What differs now from the snapshot that was taken before the command ran. */
-export function writtenSince(
-  writes: PathPattern[],
-  snapshotted: Step[],
-  look: (path: string) => PathState = stateOf,
-): Step[] {
+export function writtenSince(writes: PathPattern[], snapshotted: Step[]): Step[] {
   const earlier = new Map(snapshotted.map(({ path, before }) => [path, before]));
   // A link that now leads elsewhere is not followed: what lies there is in no snapshot, and is not new.
   const roots = [...earlier.keys(), ...namedBy(writes).map(ownPlace)].filter(
@@ -90,13 +102,17 @@ export function writtenSince(
   );
   const present = new Set<string>();
   for (const root of roots) if (!present.has(root)) for (const path of treeOf(root)) present.add(path);
-  const modified = (state: PathState): number | undefined =>
-    state.type === "file" ? state.times?.modified : undefined;
-  return [...new Set([...earlier.keys(), ...present])]
-    .map((path) => ({
-      path,
-      before: earlier.get(path) ?? ABSENT,
-      after: present.has(path) ? look(path) : ABSENT,
-    }))
-    .filter(({ before, after }) => !sameState(before, after) || modified(before) !== modified(after));
+  const stamp = (state: PathState): string =>
+    "mode" in state ? `${state.mode} ${state.times?.modified}` : "";
+  const steps = [...new Set([...earlier.keys(), ...present])].map((path) => ({
+    path,
+    before: earlier.get(path) ?? ABSENT,
+    after: present.has(path) ? stateOf(path) : ABSENT,
+  }));
+  const changed = steps.filter(
+    ({ before, after }) => !sameState(before, after) || stamp(before) !== stamp(after),
+  );
+  // Putting a file back moves its folder's time, so that must be put back too.
+  const touched = new Set(changed.flatMap(({ path }) => [path, dirname(path)]));
+  return steps.filter(({ path }) => touched.has(path));
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readlinkSync, readSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isMissing } from "../../model/errors.ts";
-import type { PathState } from "../../model/repair.ts";
+import type { PathState, Times } from "../../model/repair.ts";
 import { OPEN_WITHOUT_WAITING } from "../../readers/text-file.ts";
 
 export const ABSENT: PathState = { type: "absent" };
@@ -31,7 +31,7 @@ export function stateOf(path: string, hash: (path: string) => string = hashFile)
   const stats = statsOf(path);
   if (!stats) return ABSENT;
   if (stats.isSymbolicLink()) return { type: "link", target: readlinkSync(path) };
-  const times = { accessed: stats.atimeMs, modified: stats.mtimeMs };
+  const times = timesOf(path);
   if (stats.isDirectory()) return { type: "folder", mode: modeOf(stats), times };
   if (!stats.isFile()) throw new Error(`${path} is not a regular file`);
   return {
@@ -41,6 +41,12 @@ export function stateOf(path: string, hash: (path: string) => string = hashFile)
     times,
     owner: { uid: stats.uid, gid: stats.gid },
   };
+}
+
+/** Cut to whole microseconds, which is all that can be set again. `mtimeMs` may round up to the next. */
+function timesOf(path: string): Times {
+  const { atimeNs, mtimeNs } = lstatSync(path, { bigint: true });
+  return { accessed: Number(atimeNs / 1000n) / 1000, modified: Number(mtimeNs / 1000n) / 1000 };
 }
 
 /** Times are left out: touching a file is no edit. */

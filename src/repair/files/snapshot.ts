@@ -2,12 +2,12 @@
 import { readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isMissing } from "../../model/errors.ts";
-import type { PathState } from "../../model/repair.ts";
+import type { PathState, Step } from "../../model/repair.ts";
 import type { StatePaths } from "../../model/state-paths.ts";
 import { formatNumber } from "../../model/text.ts";
 import { makePrivateFolder } from "../../store/store.ts";
 import { besideName, syncFolder, writeNewFile } from "./durable.ts";
-import { hashOf, MEGABYTE, stateOf, statsOf } from "./path-state.ts";
+import { hashOf, MEGABYTE, sameState, stateOf, statsOf } from "./path-state.ts";
 
 const SNAPSHOT_LIMIT = { files: 5000, bytes: 256 * MEGABYTE };
 
@@ -44,6 +44,24 @@ export function kept(snapshot: string, hash: string): Buffer {
 
 export function capture(snapshot: string, path: string): PathState {
   return stateOf(path, (file) => keep(snapshot, readFileSync(file)));
+}
+
+export interface SavedCopy {
+  path: string;
+  version: "before" | "after";
+  copy: string;
+}
+
+/** Which file of a snapshot is which, for a person who must merge by hand. */
+export function savedCopies(snapshot: string, steps: Step[]): SavedCopy[] {
+  return steps.flatMap((step) =>
+    (["before", "after"] as const).flatMap((version) => {
+      const state = step[version];
+      const isRepeat = version === "after" && sameState(step.before, state);
+      const copy = state.type === "file" && !isRepeat && join(snapshot, state.hash);
+      return copy && statsOf(copy) ? [{ path: step.path, version, copy }] : [];
+    }),
+  );
 }
 
 /** A path and all that lies under it, parents first. Links are not followed; sockets and FIFOs are passed over. */

@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf, messageOf } from "../../model/errors.ts";
+import { isInside } from "../../model/path-pattern.ts";
 import type { PathState, Step, Times } from "../../model/repair.ts";
 import { besideName, syncFolder, writeNewFile } from "./durable.ts";
 import { ownPlace, sameState, stateOf, statsOf } from "./path-state.ts";
@@ -45,22 +46,29 @@ function transition(unsorted: Step[], snapshot: string, describe: (step: Step) =
   };
   const madeFolders: string[] = [];
   let pending: Step[];
+  let isUntouched = true;
   try {
     discardUnfinished(steps);
     look();
     pending = steps.filter(isPending);
     for (const { after } of pending) if (after.type === "file") kept(snapshot, after.hash);
-    for (const { path } of pending.filter(swapsFolder).reverse()) remove(path);
+    for (const { path } of inTheWay(pending).reverse()) {
+      isUntouched = false;
+      remove(path);
+    }
     // Everything is written before anything is renamed, so a full disk changes nothing.
     for (const step of pending) {
+      if (step.after.type === "folder" && !statsOf(step.path)) {
+        mkdirSync(step.path, { mode: step.after.mode | 0o700 });
+        madeFolders.push(step.path);
+      }
       prepare(step, snapshot);
-      if (step.after.type === "folder") madeFolders.push(step.path);
     }
     look();
   } catch (error) {
     discardUnfinished(steps);
     for (const folder of madeFolders.reverse()) remove(folder);
-    throw new NothingChanged(messageOf(error));
+    throw isUntouched ? new NothingChanged(messageOf(error)) : error;
   }
   for (const step of pending) putInPlace(step);
   for (const { path, after } of pending.toReversed()) {
@@ -81,13 +89,18 @@ function isInConflict(step: Step, steps: Step[]): boolean {
   const { path, before, after } = step;
   // A folder above it has become a link, so the name no longer means the same place.
   if (ownPlace(path) !== path)
-    return !steps.some((above) => swapsFolder(above) && path.startsWith(above.path));
+    return !steps.some((above) => swapsFolder(above) && isInside(path, above.path));
   const now = stateOf(path);
+  if (now.type === "folder" && after.type !== "folder" && swapsFolder(step)) {
+    // The folder has to go, so anything new in it would be lost.
+    return readdirSync(path).some((name) => !steps.some((inside) => inside.path === join(path, name)));
+  }
   return !sameState(now, before) && !sameState(now, after) && !(now.type === "absent" && swapsFolder(step));
 }
 
-/** A file that a command only touched is put back too, or it would pass for fresh. */
+/** What a command only touched is put back too, or it would pass for fresh. A folder's mode is set last. */
 function isPending({ path, before, after }: Step): boolean {
+  if (after.type === "folder") return true;
   return sameState(before, after) || ownPlace(path) !== path || !sameState(stateOf(path), after);
 }
 
@@ -97,9 +110,16 @@ function swapsFolder({ before, after }: Step): boolean {
   return types.includes("folder") && !types.includes("absent") && before.type !== after.type;
 }
 
+/** What must go before anything can be written in its place, parents first. */
+function inTheWay(pending: Step[]): Step[] {
+  const swapped = pending.filter((step) => swapsFolder(step) && stateOf(step.path).type === step.before.type);
+  return pending.filter(({ path }) =>
+    swapped.some((top) => path === top.path || (top.before.type === "folder" && isInside(path, top.path))),
+  );
+}
+
 function prepare({ path, after }: Step, snapshot: string): void {
   const unfinished = besideName(path, "new");
-  if (after.type === "folder") mkdirSync(path, { mode: after.mode | 0o700 });
   if (after.type === "link") symlinkSync(after.target, unfinished);
   if (after.type !== "file") return;
   writeNewFile(unfinished, kept(snapshot, after.hash));
@@ -147,6 +167,6 @@ function remove(path: string): void {
 
 function setTimes(path: string, times: Times | undefined): void {
   // Half a microsecond more, because the seconds pass through a float and are then rounded down.
-  const seconds = (time: number): number => (Math.floor(time * 1000) + 0.5) / 1e6;
+  const seconds = (time: number): number => (Math.round(time * 1000) + 0.5) / 1e6;
   if (times) utimesSync(path, seconds(times.accessed), seconds(times.modified));
 }

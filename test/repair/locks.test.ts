@@ -1,0 +1,129 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { rmSync, symlinkSync } from "node:fs";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { HOUR } from "../../src/model/time.ts";
+import { lacks } from "../support/programs.ts";
+import { deadPid, pause, picture, repairBench } from "../support/repair-bench.ts";
+import { until } from "../support/until.ts";
+
+function locked(check = {}, repair = {}, others = {}) {
+  const lock = { kind: "lock", path: "run/sync.lock", repair: { kind: "clear_lock", ...repair }, ...check };
+  const bench = repairBench({ lock, ...others });
+  bench.write("run/other.txt", "not the lock");
+  return bench;
+}
+
+async function holder(program: string, args: string[]) {
+  const child = spawn(program, args);
+  const ended = once(child, "exit");
+  const end = () => child.stdin.end() && ended;
+  onTestFinished(end);
+  child.stdin.write("ready\n");
+  await once(child.stdout, "data");
+  return { pid: child.pid, end };
+}
+
+test.each([
+  ["a file", (bench) => bench.write("run/sync.lock", `${deadPid()}\n`, 0o640)],
+  ["a folder", (bench) => bench.write("run/sync.lock/pid", `${deadPid()}\n`)],
+  ["a link", (bench) => symlinkSync(`${deadPid()}`, bench.path("run/sync.lock"))],
+])("a dead owner's lock that is %s is released, and after an undo is not released again", async (_, take) => {
+  const bench = locked();
+  take(bench);
+  const before = picture(bench.path("run"));
+  expect(await bench.serve()).toMatchObject([{ outcome: "fixed" }]);
+  expect(Object.keys(picture(bench.path("run")))).toEqual(["other.txt"]);
+  await bench.undo("r1");
+  expect([...(await bench.serve()), ...(await bench.patrol())]).toEqual([]);
+  expect(picture(bench.path("run"))).toEqual(before);
+});
+
+describe("a flag is freed, and no other byte changes,", () => {
+  const json = (busy, pid) => `{\r\n\t"big": 12345678901234567890,\r\n\t"busy":  ${busy}, "pid": ${pid}\r\n}`;
+  test.each([
+    ["in JSON with a BOM and CRLF", "json", (...args) => Buffer.from(`\ufeff${json(...args)}`)],
+    ["in UTF-16", "json", (...args) => Buffer.from(`\ufeff${json(...args)}`, "utf16le")],
+    [
+      "in YAML with comments",
+      "yaml",
+      (busy, pid) => Buffer.from(`# 同期\nbusy: ${busy} # in use\npid: ${pid}\n`),
+    ],
+  ])("%s", async (_, type, bytes) => {
+    const bench = locked({ path: `run/state.${type}`, key: "busy", pid_key: "pid" });
+    const pid = deadPid();
+    bench.write(`run/state.${type}`, bytes(true, pid));
+    expect(await bench.patrol()).toMatchObject([{ outcome: "fixed" }]);
+    expect(picture(bench.path("run"))[`state.${type}`].bytes).toBe(bytes(false, pid).toString("latin1"));
+  });
+});
+
+test("an old lock with no known owner is released only on approval", async () => {
+  const bench = locked();
+  bench.write("run/sync.lock", "in use");
+  bench.skip(2 * HOUR);
+  expect((await bench.patrol())[0].reason).toContain("not proven dead");
+  expect(bench.exists("run/sync.lock")).toBe(true);
+  expect(await bench.approve("r1")).toMatchObject({ outcome: "fixed" });
+  expect(bench.exists("run/sync.lock")).toBe(false);
+});
+
+test("no approval releases a living owner's lock, but its death does, within the same incident", async () => {
+  const bench = locked();
+  const owner = await holder("cat", []);
+  bench.write("run/sync.lock", `${owner.pid}`);
+  bench.skip(2 * HOUR);
+  await bench.patrol();
+  await expect(bench.approve("r1")).rejects.toThrow("is alive is never released");
+  await owner.end();
+  expect(await bench.serve()).toMatchObject([{ id: "r2", outcome: "fixed" }]);
+});
+
+test.skipIf(lacks("flock"))(
+  "a lock that names a dead process but is held with flock is never released",
+  async () => {
+    const bench = locked();
+    await holder("flock", [bench.write("run/sync.lock", `${deadPid()}`), "cat"]);
+    bench.skip(2 * HOUR);
+    await bench.patrol();
+    await expect(bench.approve("r1")).rejects.toThrow("never released");
+    expect(bench.exists("run/sync.lock")).toBe(true);
+  },
+);
+
+test("a fresh lock that replaces the stale one after the gates is left to its owner", async () => {
+  const slow = {
+    kind: "fresh",
+    path: "run/other.txt",
+    max_age: "1h",
+    when: { run: `if [ -d state/snapshots/r1 ]; then ${pause("slow")}; fi` },
+  };
+  const bench = locked({}, {}, { slow });
+  bench.write("run/sync.lock", `${deadPid()}`);
+  const round = bench.patrol();
+  await until(() => bench.exists("slow.reached"));
+  rmSync(bench.path("run/sync.lock"));
+  bench.write("run/sync.lock", `${process.pid}`);
+  bench.write("slow.go", "");
+  expect((await round)[0].reason).toContain("changed after it was judged");
+  expect(bench.read("run/sync.lock")).toBe(`${process.pid}`);
+  expect(bench.alerts().filter(({ type }) => type.startsWith("repair."))).toEqual([]);
+});
+
+test("undo does not replace a lock that a later run has taken", async () => {
+  const bench = locked();
+  bench.write("run/sync.lock", `${deadPid()}`);
+  await bench.patrol();
+  bench.write("run/sync.lock", `${process.pid}`);
+  await expect(bench.undo("r1")).rejects.toThrow("was changed after the repair");
+  expect(bench.read("run/sync.lock")).toBe(`${process.pid}`);
+});
+
+test("a doubtful lock among the matches holds up no dead one", async () => {
+  const bench = locked({ path: "run/*.lock" });
+  bench.write("run/dead.lock", `${deadPid()}`);
+  bench.write("run/doubtful.lock", "in use");
+  bench.skip(2 * HOUR);
+  expect(await bench.patrol()).toMatchObject([{ outcome: "improved" }]);
+  expect([bench.exists("run/dead.lock"), bench.exists("run/doubtful.lock")]).toEqual([false, true]);
+});

@@ -1,0 +1,170 @@
+import { describe, expect, test } from "vitest";
+import { DAY, HOUR, isoTime, MINUTE } from "../../src/model/time.ts";
+import { markSourcesBehind } from "../../src/store/sources.ts";
+import { repairWorker } from "../../workers/repair.ts";
+import { edit, repairBench } from "../support/repair-bench.ts";
+import { frustrated, jsonl, prompt, times, transcriptPath } from "../support/transcripts.ts";
+
+const RULES = "home/.claude/CLAUDE.md";
+const addRule = (rule: string) => ({
+  kind: "edit",
+  mode: "auto",
+  run: `echo '${rule}' >> CLAUDE.md; echo 'a rule was missing'`,
+});
+const FRUSTRATION = { frustration: { repair: addRule("Read the request twice.") } };
+
+describe("a count of transcripts", () => {
+  async function onProbation() {
+    const bench = repairBench(FRUSTRATION, { claude: {} });
+    const type = (calm: number, cross: number) => {
+      bench.skip(HOUR);
+      const at = bench.now() - MINUTE;
+      bench.append(
+        transcriptPath(),
+        jsonl(
+          times(calm, () => prompt("go on", { at })),
+          times(cross, () => frustrated({ at })),
+        ),
+      );
+    };
+    bench.write(RULES, "Be brief.\n");
+    type(30, 10);
+    expect(await bench.patrol()).toMatchObject([{ outcome: "probation" }]);
+    return { ...bench, type };
+  }
+
+  test("is fixed after enough calm activity, and not before", async () => {
+    const bench = await onProbation();
+    bench.type(19, 0);
+    expect(await bench.serve()).toEqual([]);
+    bench.type(1, 0);
+    expect(await bench.serve()).toMatchObject([{ outcome: "fixed", after: 0 }]);
+    expect(bench.read(RULES)).toContain("twice");
+    expect(await bench.patrol()).toEqual([]);
+  });
+
+  test("is rolled back if the later rate, scaled to the window, is past the limit", async () => {
+    const bench = await onProbation();
+    bench.type(15, 5);
+    expect(await bench.serve()).toMatchObject([
+      { outcome: "rolled_back", reason: expect.stringContaining("comes to 10 in 7d (max 8)") },
+    ]);
+    expect(bench.read(RULES)).toBe("Be brief.\n");
+  });
+
+  test("is not rolled back over a later edit", async () => {
+    const bench = await onProbation();
+    bench.append(RULES, "My own rule.\n");
+    bench.type(0, 9);
+    expect(await bench.serve()).toMatchObject([{ outcome: "needs_decision", change: "stuck" }]);
+    expect(bench.read(RULES)).toContain("My own rule.");
+    expect(await bench.reject("r1")).toMatchObject({ outcome: "rejected" });
+  });
+
+  test("holds its incident even when the window has slid past, and goes to a person after two windows", async () => {
+    const bench = await onProbation();
+    bench.skip(13 * DAY);
+    expect(await bench.patrol()).toEqual([]);
+    expect(bench.incident("frustration")).toMatchObject({ held: true });
+    bench.skip(2 * DAY);
+    expect(await bench.patrol()).toMatchObject([{ outcome: "needs_decision", change: "in_place" }]);
+    bench.skip(60 * DAY);
+    await bench.patrol();
+    await bench.reject("r1");
+    expect(bench.read(RULES)).toBe("Be brief.\n");
+  });
+
+  test("that a person keeps unproven stays", async () => {
+    const bench = await onProbation();
+    bench.skip(15 * DAY);
+    await bench.patrol();
+    expect(await bench.approve("r1")).toMatchObject({ outcome: "fixed" });
+    expect(bench.read(RULES)).toContain("twice");
+  });
+
+  test("is not judged while input is unread, however late it is", async () => {
+    const bench = await onProbation();
+    bench.type(20, 0);
+    bench.skip(15 * DAY);
+    markSourcesBehind(bench.store);
+    expect(await repairWorker(bench.runtime, "owed")).toBeGreaterThan(bench.now());
+    expect(await bench.serve()).toMatchObject([{ outcome: "fixed" }]);
+  });
+
+  test("goes to a person in the end even if its check is removed", async () => {
+    const bench = await onProbation();
+    bench.configure({ frustration: false });
+    bench.skip(15 * DAY);
+    expect(await bench.patrol()).toMatchObject([
+      { outcome: "needs_decision", reason: expect.stringContaining("no longer configured") },
+    ]);
+  });
+
+  test("closes its files to other repairs until it is settled", async () => {
+    const bench = await onProbation();
+    const trim = { kind: "edit", mode: "auto", run: "echo Brief. > CLAUDE.md; echo 'too long'" };
+    bench.configure({ ...FRUSTRATION, inject_bytes: { max: 20, repair: trim } });
+    expect(await bench.patrol()).toMatchObject([
+      {
+        id: "r2",
+        reason: expect.stringContaining("closed until repair r1"),
+        question: expect.stringContaining("once r1 is settled"),
+      },
+    ]);
+    await expect(bench.approve("r2")).rejects.toThrow("closed until repair r1");
+    bench.type(20, 0);
+    await bench.serve();
+    expect(await bench.approve("r2")).toMatchObject({ outcome: "fixed" });
+  });
+
+  test("can be undone meanwhile, which frees its incident", async () => {
+    const bench = await onProbation();
+    await expect(bench.start("frustration")).rejects.toThrow("r1 is on probation");
+    await bench.undo("r1");
+    expect([bench.read(RULES), bench.incident("frustration").held]).toEqual(["Be brief.\n", false]);
+  });
+});
+
+describe("a log", () => {
+  function failingSync(hoursAgo: number[]) {
+    const repair = edit("echo 'host=new' > sync.conf; echo 'the host moved'");
+    const bench = repairBench({ errors: { kind: "log", path: "sync.log", repair } });
+    const log = (text: string, at = bench.now()) => {
+      bench.append("sync.log", `${isoTime(at)} ${text}\n`);
+      bench.setTime("sync.log", at);
+    };
+    bench.write("app/sync.conf", "host=old\n");
+    for (const hours of hoursAgo) log("ERROR fetch failed", bench.now() - hours * HOUR);
+    return { ...bench, log };
+  }
+
+  test("that failed once has no code edited until the fault comes back", async () => {
+    const bench = failingSync([1]);
+    expect((await bench.patrol())[0].reason).toContain("did not reproduce");
+    expect(bench.read("app/sync.conf")).toBe("host=old\n");
+    bench.log("ERROR fetch failed");
+    expect(await bench.patrol()).toMatchObject([{ id: "r1", outcome: "probation" }]);
+  });
+
+  test("is rolled back when the next run fails", async () => {
+    const bench = failingSync([2, 1]);
+    await bench.patrol();
+    bench.skip(HOUR);
+    bench.log("ERROR fetch failed");
+    expect(await bench.serve()).toMatchObject([{ outcome: "rolled_back" }]);
+    expect(bench.read("app/sync.conf")).toBe("host=old\n");
+  });
+
+  test("is fixed once a clean run has gone quiet, with no further event to prompt a look", async () => {
+    const bench = failingSync([2, 1]);
+    await bench.patrol();
+    bench.skip(HOUR);
+    bench.log("INFO fetching");
+    expect(await bench.serve()).toEqual([]);
+    const wait = (await repairWorker(bench.runtime, "owed")) - bench.now();
+    expect(wait).toBeLessThanOrEqual(5 * MINUTE);
+    bench.skip(wait);
+    await repairWorker(bench.runtime, "owed");
+    expect(bench.repair("r1").outcome).toBe("fixed");
+  });
+});
