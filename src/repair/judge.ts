@@ -69,7 +69,7 @@ export function judge(site: Site, { proposal, cause, unreproduced, baseline }: C
     steps,
     closedBy: closed[0]?.by,
     needsApproval:
-      check.repair.mode === "ask" ? "its mode is ask" : (study.needsApproval ?? recurrence(site)),
+      study.needsApproval ?? (check.repair.mode === "ask" ? "its mode is ask" : recurrence(site)),
   };
 }
 

@@ -40,14 +40,7 @@ describe.skipIf(lacksClaudeCode())("the real Claude Code", () => {
 
     const [{ tools, messages }] = api.requests;
     const offered = tools.map(({ name }) => name).filter((name) => name !== "DeferredToolPlaceholder");
-    expect(offered.sort()).toEqual([
-      "Edit",
-      "Glob",
-      "Grep",
-      "Read",
-      "StructuredOutput",
-      "Write",
-    ]);
+    expect(offered.sort()).toEqual(["Edit", "Glob", "Grep", "Read", "StructuredOutput", "Write"]);
     expect(JSON.stringify(messages)).toContain("Change at most 5 files and 400 lines");
     expect(JSON.stringify(api.requests)).not.toContain("MARKER-OF-LOADED-INSTRUCTIONS");
     expect([box.exists("hook-ran"), box.exists("mcp-ran")]).toEqual([false, false]);

@@ -41,7 +41,7 @@ export function gateBench(planted: Record<string, string | Uint8Array> = {}) {
   /** One attempt at the check `name`. `refusal` is what its failed gates said. */
   const attempt = async (name: string, settings: object) => {
     const runtime = runtimeFor(settings);
-    if (name === "inject_bytes") await catchUp(runtime, runtime.config.checks);
+    if (!name.startsWith("subject")) await catchUp(runtime, runtime.config.checks);
     const repair = await startRepair(runtime, { name });
     const failed = repair.gates.filter(({ passed }) => !passed);
     const refusal = failed.map(({ reason }) => reason).join("; ");

@@ -3,8 +3,8 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-/** Tool calls as `[name, input]`, plain text, an HTTP status to fail with, or null for no answer ever. */
-export type Turn = [string, object][] | string | number | null;
+/** Tool calls as `[name, input]`, plain text, an HTTP status to fail with, null for no answer, or false to hang up. */
+export type Turn = [string, object][] | string | number | null | false;
 
 /**
  * A scripted stand-in for the Messages API, on loopback. The last turn is repeated for as long as it is asked for.
@@ -21,7 +21,8 @@ export async function messagesApi(turns: Turn[]) {
     if (!body) return;
     const turn = turns[Math.min(requests.length, turns.length - 1)];
     requests.push(body);
-    if (turn === null) return;
+    if (turn === false) response.destroy();
+    if (turn === null || turn === false) return;
     if (typeof turn === "number") {
       const headers = { "content-type": "application/json", "x-should-retry": "false" };
       const error = { type: "api_error", message: `the stand-in says ${turn}` };

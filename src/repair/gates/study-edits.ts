@@ -4,7 +4,7 @@ import { sep } from "node:path";
 import { isInside } from "../../model/path-pattern.ts";
 import type { ProposalOf, Study } from "../changes/change.ts";
 import type { Site } from "../context.ts";
-import { realPlace } from "../files/path-state.ts";
+import { MEGABYTE, realPlace } from "../files/path-state.ts";
 import { kept } from "../files/snapshot.ts";
 import { compare } from "../stage/diff.ts";
 import { scopeOf } from "../stage/scope.ts";
@@ -16,6 +16,9 @@ import { scriptsRunBy } from "./scripts.ts";
 import { covers, territoryOf } from "./territory.ts";
 import { testTampering } from "./test-files.ts";
 
+/** The rules take time in proportion to the text, and the service does nothing else meanwhile. */
+const EXAMINED_MEGABYTES = 4;
+
 export function studyEdits({ edits, flaws }: ProposalOf<"edits">, site: Site): Study {
   const { context, check, snapshot, verdict } = site;
   const spec = check.repair;
@@ -26,10 +29,20 @@ export function studyEdits({ edits, flaws }: ProposalOf<"edits">, site: Site): S
   const isOwnScript = covers(scripts.flatMap(({ path, entry }) => (entry ? [] : { root: path })));
   const read = (hash: string | null): Buffer | null => (hash === null ? null : kept(snapshot, hash));
 
-  const studied = edits.map((edit) => {
+  const contents = edits.map((edit) => ({ edit, before: read(edit.before), after: read(edit.after) }));
+  const size = { verb: "changes", noun: "file", count: edits.length };
+  const bytes = contents.reduce(
+    (sum, { before, after }) => sum + Math.max(before?.length ?? 0, after?.length ?? 0),
+    0,
+  );
+  if (bytes > EXAMINED_MEGABYTES * MEGABYTE) {
+    const tooLarge = `the changed files are too large to examine (the limit is ${EXAMINED_MEGABYTES} MB together)`;
+    return { diff: "", size, doubts: [], objections: [...flaws, tooLarge] };
+  }
+
+  const studied = contents.map(({ edit, before, after }) => {
     const { path, real } = edit;
     const name = edit.name.replaceAll(sep, "/");
-    const [before, after] = [read(edit.before), read(edit.after)];
     const change = compare(name, before, after);
     const rule = ruleAgainst([path, real], territory) ?? contentRuleAgainst(change);
     const names = isInstruction([path, real], territory) ? [] : namesOf([path, real], territory);
@@ -49,7 +62,7 @@ export function studyEdits({ edits, flaws }: ProposalOf<"edits">, site: Site): S
   return {
     diff: changes.map(({ diff }) => diff).join("\n"),
     size: {
-      ...{ verb: "changes", noun: "file", count: edits.length },
+      ...size,
       lines: changes.reduce((sum, { lines }) => sum + lines, 0),
       binary: changes.filter(({ binary }) => binary).map(({ name }) => name),
     },

@@ -47,6 +47,10 @@ describe.skipIf(lacksClaudeCode())("the real Claude Code", () => {
     expect(/signed in/.test(repair.question)).toBe(status === 401);
   });
 
+  test("gives up on an API that it cannot reach, which uses up no attempt", async () => {
+    await expectHandOver(await withClaude([false]), /claude failed: .*API/, { counted: false });
+  });
+
   test("reports that it is signed out", async () => {
     const run = await withClaude([ANSWER], {}, { ANTHROPIC_API_KEY: undefined });
     await expectHandOver(run, /not logged in/i, {

@@ -85,6 +85,13 @@ describe("under mode: auto, an edit that may hide the fault", () => {
     expect((await replace(name, before, after)).outcome).toBe("fixed");
   });
 
+  test("says so under mode: ask too", async () => {
+    const repair = await gateBench({ "app/a.sh": "./save\n" }).edit("echo '# ./save' > a.sh", {
+      mode: "ask",
+    });
+    expect(repair).toMatchObject(waiting("commented out"));
+  });
+
   test("waits when it empties the script that does not parse", async () => {
     const repair = { kind: "edit", mode: "auto", scope: "app", run: ": > a.sh; echo it was broken" };
     const bench = gateBench({ "app/a.sh": "#!/bin/sh\nif a; then\n" });

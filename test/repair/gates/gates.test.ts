@@ -8,6 +8,14 @@ const JOB = "cd /data\n./helper.sh\nconsole.log\n";
 const project = () => gateBench({ "app/job.sh": JOB, "app/lib/my util.py": "a\nb\n", "docs/run.md": "a\n" });
 const FIX = "echo done >> job.sh";
 
+/** For a check over a past window, which one old error keeps red. */
+function fixForLog(verify) {
+  const bench = project();
+  bench.write("job.log", `${new Date().toISOString()} ERROR fetch failed\n`);
+  const repair = { kind: "edit", mode: "auto", scope: "app", run: `${FIX}; echo a typo`, verify };
+  return bench.attempt("errors", { checks: { errors: { kind: "log", path: "job.log", repair } } });
+}
+
 test("an edit that passes says why for each of the five gates", async () => {
   const repair = await project().edit(FIX);
   expect(repair.outcome).toBe("fixed");
@@ -51,6 +59,11 @@ describe("cause", () => {
     expect((await stating(cause)).outcome).toBe("fixed");
   });
 
+  test("refuses a failure that did not reproduce", async () => {
+    const repair = await fixForLog(["test -e app/job.sh"]);
+    expect(repair).toMatchObject({ failed: ["cause"], refusal: expect.stringMatching(/did not reproduce/) });
+  });
+
   test("may be overruled by a person", async () => {
     const repair = await stating("");
     expect((await approveRepair(repair.runtime, repair.id)).outcome).toBe("fixed");
@@ -88,7 +101,10 @@ describe("verifiable", () => {
   const windowed = { windowed: true, hasTrial: false, failing: [], broken: [] };
 
   test("refuses a count over a past window that nothing could judge", () => {
-    expect(verifiableGate(windowed)).toMatchObject({ passed: false, reason: /past window/ });
+    expect(verifiableGate(windowed)).toMatchObject({
+      passed: false,
+      reason: expect.stringMatching(/past window/),
+    });
   });
 
   test.each([{ windowed: false }, { hasTrial: true }, { failing: ["`npm test`"] }])(
@@ -98,12 +114,9 @@ describe("verifiable", () => {
     },
   );
 
-  test("refuses a verify command that cannot be run", () => {
-    const broken = ["the verify command could not start"];
-    expect(verifiableGate({ ...windowed, hasTrial: true, broken })).toEqual({
-      passed: false,
-      reason: broken[0],
-    });
+  test("refuses a verify command that cannot be run, but not one that fails until the fix", async () => {
+    expect((await fixForLog([["./missing.sh"]])).failed).toContain("verifiable");
+    expect((await fixForLog(["grep -q done app/job.sh"])).outcome).toBe("fixed");
   });
 });
 
@@ -140,6 +153,28 @@ describe("allowed", () => {
     const scope = ["app/job.sh", "app/lib"];
     expect((await bench.edit("echo a > b.sh", { scope })).refusal).toBe("b.sh is outside the scope");
     expect((await bench.edit("echo a > lib/b.sh", { scope })).outcome).toBe("fixed");
+  });
+
+  test("refuses more than it can examine, but not a small change to a large file", async () => {
+    const line = `${"x".repeat(1023)}\n`;
+    const bench = gateBench({ "app/rows.csv": line.repeat(4096) });
+    expect((await bench.edit("echo >> rows.csv")).refusal).toMatch(
+      /too large to examine \(the limit is 4 MB/,
+    );
+    bench.write("app/rows.csv", line.repeat(1024));
+    expect((await bench.edit("echo >> rows.csv")).outcome).toBe("fixed");
+  });
+
+  test("lets a command write the watched output, whatever it is called, but nothing else on the list", async () => {
+    const bench = project();
+    const rerun = (name: string, writes: string[]) => {
+      const repair = { kind: "run", run: "echo rows > invoices.sql", writes };
+      const check = { kind: "fresh", path: "invoices.sql", max_age: "1d", repair };
+      return bench.attempt(name, { checks: { [name]: check } });
+    };
+    expect((await rerun("greedy", ["invoices.sql", "app/.env"])).failed).toEqual(["allowed"]);
+    expect(bench.exists("invoices.sql")).toBe(false);
+    expect((await rerun("modest", ["invoices.sql"])).outcome).toBe("fixed");
   });
 
   test("shows five objections and counts the rest", () => {

@@ -65,6 +65,12 @@ describe("the stage", () => {
     expect(repair.reason).toMatch(/changed nothing \(left out of its stage: job.sh: it holds a secret\)/);
   });
 
+  test.skipIf(process.getuid?.() === 0)("leaves out a file that may not be read", async () => {
+    const bench = gateBench({ "app/job.sh": "" });
+    bench.write("app/theirs.sh", "", 0o000);
+    expect(await seenBy(bench, LIST)).toEqual(["job.sh"]);
+  });
+
   test("names a list of files from the folder that they share", async () => {
     const bench = gateBench({ "app/a/x.sh": "", "app/b/y.sh": "", "app/b/z.sh": "" });
     expect(await seenBy(bench, LIST, { scope: ["app/a", "app/a/x.sh", "app/b/y.sh"] })).toEqual([
