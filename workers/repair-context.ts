@@ -40,17 +40,26 @@ function watched(runtime: Runtime, check: ConfiguredCheck): WatchedCheck {
   };
 }
 
-/** One repair at a time, across processes. Whatever a killed one left is finished first. */
-export async function withRepairLock<Result>(
+/** Whatever a killed repair left is finished first. */
+export function withRepairLock<Result>(
+  runtime: Runtime,
+  work: (context: RepairContext) => Promise<Result>,
+): Promise<Result> {
+  return inTurn(runtime, async (context) => {
+    await (await import("../src/repair/recover.ts")).recover(context);
+    return work(context);
+  });
+}
+
+/** One repair at a time, across processes. */
+export async function inTurn<Result>(
   runtime: Runtime,
   work: (context: RepairContext) => Promise<Result>,
 ): Promise<Result> {
   const lock = await waitForLock(runtime.state, "repair", Number.POSITIVE_INFINITY, runtime.signal);
   if (!lock) throw new UserError(EXIT.failed, "stopped while waiting for another repair to end");
   try {
-    const context = repairContext(runtime);
-    await (await import("../src/repair/recover.ts")).recover(context);
-    return await work(context);
+    return await work(repairContext(runtime));
   } finally {
     lock.release();
     runtime.dispatch();

@@ -9,7 +9,7 @@ import { type Diagnosis, examineOnly } from "../src/repair/diagnose.ts";
 import { markDue, REPAIR_JOB } from "../src/store/due.ts";
 import { repairById } from "../src/store/repairs.ts";
 import type { Store } from "../src/store/store.ts";
-import { repairContext, withRepairLock } from "./repair-context.ts";
+import { inTurn, withRepairLock } from "./repair-context.ts";
 import type { Runtime } from "./runtime.ts";
 
 export function approveRepair(runtime: Runtime, id: string): Promise<Repair> {
@@ -35,9 +35,12 @@ export async function diagnose(
   { name }: ConfiguredCheck,
   verdict: Verdict,
 ): Promise<Diagnosis | undefined> {
-  const context = repairContext(runtime);
-  const check = checkNamed(context, name);
-  return isRepairable(check) && verdict.state === "red" ? examineOnly(context, check, verdict) : undefined;
+  if (verdict.state !== "red") return undefined;
+  // Its verify commands must not run into those of a repair, nor its stage copy a half-applied change.
+  return inTurn(runtime, async (context) => {
+    const check = checkNamed(context, name);
+    return isRepairable(check) ? examineOnly(context, check, verdict) : undefined;
+  });
 }
 
 export function findRepair(store: Store, id: string): Repair {

@@ -6,7 +6,7 @@ import type { Runtime } from "../../workers/runtime.ts";
 import { checkReport } from "../reports/status.ts";
 import type { CommonOptions } from "./options.ts";
 import { print, printJson } from "./output/print.ts";
-import { printDiagnosis } from "./output/repair.ts";
+import { mentionWait, printDiagnosis } from "./output/repair.ts";
 import { exitCodeFor, printEvidence, printVerdicts } from "./output/verdicts.ts";
 
 /** One check in depth: all its evidence, and what its repairer would propose. */
@@ -27,8 +27,9 @@ export async function diagnoseCheck(
   }
   // Full evidence may quote what a person typed, which no repairer is ever shown.
   const wanted = check.repair !== null && verdict.state === "red";
+  if (wanted) mentionWait(runtime.state);
   const diagnosis = wanted ? await diagnose(runtime, check, await evaluateNow(runtime, check)) : undefined;
   if (options.json) printJson({ checks: [checkReport(verdict)], repairs: [], diagnosis });
-  else if (diagnosis) await printDiagnosis(diagnosis);
+  else if (diagnosis) await printDiagnosis(diagnosis, verdict.overtaken);
   return exitCodeFor([verdict]);
 }

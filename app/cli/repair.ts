@@ -21,8 +21,8 @@ import { catchUp } from "../service/catch-up.ts";
 import { settleCommand } from "../service/once.ts";
 import { registerChecks } from "../service/sync-checks.ts";
 import type { CommonOptions } from "./options.ts";
-import { printAside, printJson } from "./output/print.ts";
-import { printOutcome, printRepair, printRepairList } from "./output/repair.ts";
+import { printJson } from "./output/print.ts";
+import { mentionWait, printOutcome, printRepair, printRepairList } from "./output/repair.ts";
 import { findCheck, withRuntime } from "./session.ts";
 
 export function list(options: CommonOptions & { since?: string }): Promise<ExitCode> {
@@ -96,7 +96,7 @@ function act(
 ): Promise<ExitCode> {
   return withRuntime(options, async (runtime) => {
     registerChecks(runtime);
-    if (isLocked(runtime.state, "repair")) printAside("Waiting for another repair to end…");
+    mentionWait(runtime.state);
     try {
       const repair = await action(runtime);
       if (options.json) printJson(repairJson(repair));

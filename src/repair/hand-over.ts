@@ -26,7 +26,7 @@ export function whyHeld(
       question: withAdvice("No approval can let this through. Will you make the change yourself?"),
     };
   }
-  if (failed.length > 0) return { reason, question: `Is it right all the same? ${choice}` };
+  if (failed.length > 0) return { reason, question: withAdvice(`Is it right all the same? ${choice}`) };
   if (!found.needsApproval) return undefined;
   return {
     reason: `passed all five gates, and waits for approval: ${found.needsApproval}`,

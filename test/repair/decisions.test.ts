@@ -1,9 +1,21 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { storedCheck } from "../../src/store/checks.ts";
 import { failedGates, repairsAwaitingDecision } from "../../src/store/repairs.ts";
+import { diagnose } from "../../workers/repair-decisions.ts";
 import { lacks } from "../support/programs.ts";
-import { BROKEN, brokenApp, edit, MEND, MENDED, picture, valueCheck } from "../support/repair-bench.ts";
+import {
+  BROKEN,
+  brokenApp,
+  edit,
+  MEND,
+  MENDED,
+  pause,
+  picture,
+  valueCheck,
+} from "../support/repair-bench.ts";
+import { until } from "../support/until.ts";
 
 async function proposed(script = MEND, more = {}) {
   const bench = brokenApp(edit(script, { mode: "ask", ...more }));
@@ -113,6 +125,18 @@ test("an undone repair opens the incident again and is not redone, nor undone tw
   expect([...(await bench.serve()), ...(await bench.patrol())]).toEqual([]);
   expect(bench.incident("value")).toMatchObject({ id: 2, held: false });
   await expect(bench.undo("r1")).rejects.toThrow("it ended undone");
+});
+
+test("a diagnosis waits for the repair that is under way, so it never sees an unverified change", async () => {
+  const script = `cat value.json >> "$BOX/seen"; ${MEND}`;
+  const bench = brokenApp(edit(script, { verify: [`${pause("verify")}; exit 1`] }));
+  const round = bench.patrol();
+  await until(() => bench.exists("verify.reached"));
+  const { verdict } = storedCheck(bench.store, "value");
+  const diagnosis = diagnose(bench.runtime, bench.runtime.config.checks[0], verdict);
+  bench.write("verify.go", "");
+  await Promise.all([round, diagnosis]);
+  expect(bench.read("seen")).toBe(BROKEN + BROKEN);
 });
 
 test("two repairs of one file are undone last first", async () => {

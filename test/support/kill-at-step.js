@@ -4,7 +4,6 @@
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { basename } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
 
 const { KILL_FROM, KILL_STEP, KILL_WATCH, KILL_NOTE } = process.env;
 const { writeFileSync } = fs;
@@ -26,11 +25,18 @@ function after(owner, name, look) {
   }, original);
 }
 
-after(DatabaseSync.prototype, "exec", function (sql) {
-  // What ends a durable write.
-  if (sql !== "PRAGMA synchronous = NORMAL") return;
-  const repair = JSON.parse(this.prepare("SELECT body FROM repairs ORDER BY id DESC").get().body);
-  step(repair.phase ?? "recorded");
+// The driver's methods are read-only, so its class is extended as it loads.
+after(process, "dlopen", ({ exports }) => {
+  if (!exports.DatabaseSync) return;
+  exports.DatabaseSync = class extends exports.DatabaseSync {
+    exec(sql) {
+      super.exec(sql);
+      // What ends a durable write.
+      if (sql !== "PRAGMA synchronous = NORMAL") return;
+      const repair = JSON.parse(this.prepare("SELECT body FROM repairs ORDER BY id DESC").get().body);
+      step(repair.phase ?? "recorded");
+    }
+  };
 });
 
 for (const name of ["renameSync", "linkSync", "symlinkSync", "rmSync", "rmdirSync", "mkdirSync"]) {

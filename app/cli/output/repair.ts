@@ -1,10 +1,12 @@
 import type { GateResult, Repair, RepairOutcome } from "../../../src/model/repair.ts";
+import type { StatePaths } from "../../../src/model/state-paths.ts";
 import { formatNumber } from "../../../src/model/text.ts";
 import { formatTime } from "../../../src/model/time.ts";
 import type { Diagnosis } from "../../../src/repair/diagnose.ts";
 import type { SavedCopy } from "../../../src/repair/files/snapshot.ts";
+import { isLocked } from "../../../src/store/process-lock.ts";
 import { failedGates } from "../../../src/store/repairs.ts";
-import { print } from "./print.ts";
+import { print, printAside } from "./print.ts";
 import type { Span, Tone } from "./style.ts";
 import { printTable } from "./table.ts";
 import { withTilde } from "./verdicts.ts";
@@ -51,6 +53,10 @@ export async function printRepairList(repairs: Repair[], awaiting: Repair[], isB
   }
 }
 
+export function mentionWait(state: StatePaths): void {
+  if (isLocked(state, "repair")) printAside("Waiting for another repair to end…");
+}
+
 /** What a command that acted on a repair says. */
 export function printOutcome(repair: Repair): void {
   print({ text: repair.id, tone: "bold" }, ` (${repair.check}) `, outcomeOf(repair), `: ${repair.reason}`);
@@ -83,7 +89,7 @@ export async function printRepair(repair: Repair, saved: SavedCopy[]): Promise<v
   if (!question && repair.change === "in_place") printField("Undo", `tailmend repair undo ${id}`);
 }
 
-export async function printDiagnosis(diagnosis: Diagnosis): Promise<void> {
+export async function printDiagnosis(diagnosis: Diagnosis, overtaken = false): Promise<void> {
   const { kind, failure, gates, needsApproval, question } = diagnosis;
   print("\n", { text: `What the ${kind} repair would do`, tone: "bold" });
   await printProposal(diagnosis);
@@ -91,6 +97,7 @@ export async function printDiagnosis(diagnosis: Diagnosis): Promise<void> {
   printField("To decide", question);
   if (failure) print(`It has nothing to propose: ${failure}.`);
   else if (failedGates(gates).length > 0) print("It would go to a person, since it fails a gate.");
+  else if (overtaken) print("It would not start by itself, since a later run was fine.");
   else
     print(
       needsApproval
