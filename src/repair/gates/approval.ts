@@ -1,4 +1,5 @@
 // Edits that may well be right, so no gate refuses them, but that a person sees first even under `mode: auto`.
+import { basename } from "node:path";
 import type { Edit } from "../../model/repair.ts";
 import type { Verdict } from "../../model/verdict.ts";
 import type { TextChange } from "../stage/diff.ts";
@@ -21,7 +22,9 @@ export function whyAsk(
 ): string | undefined {
   const { name, after } = change;
   if (mayBeExecuted(edit, change, territory)) return `${name} is something that Claude Code may execute`;
-  const isAccused = verdict.kind === "syntax" && verdict.evidence.some(({ path }) => path === edit.path);
+  const isAccused =
+    !PROSE.test(name) &&
+    verdict.evidence.some(({ path, text }) => path === edit.path || text?.includes(basename(edit.path)));
   if (isAccused && !after?.trim()) return `it deletes or empties the broken file ${name}`;
   const doubt = PROSE.test(name) || change.binary || after === null ? undefined : doubtAbout(change);
   return doubt && `${name} ${doubt}, which may hide the fault`;

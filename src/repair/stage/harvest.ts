@@ -81,10 +81,8 @@ async function outcomeOf(
   if (rule) return refusal(name, rule);
 
   const bytes = readFileSync(join(stage.dir, name));
-  const isSame = hashOf(bytes) === staged?.hash;
-  if (staged && changesMode(staged, stats, isSame))
-    return refusal(`the mode of ${name}`, { what: "permissions" });
-  if (isSame) return undefined;
+  if (staged && changesMode(staged, stats)) return refusal(`the mode of ${name}`, { what: "permissions" });
+  if (hashOf(bytes) === staged?.hash) return undefined;
   if (await holdsSecret(bytes, name)) return `${name} would hold a secret`;
   const mode = staged?.mode ?? stats.mode & 0o755;
   return {
@@ -98,9 +96,9 @@ async function outcomeOf(
 }
 
 /** `sed … > new && mv new old` loses a mode by accident. Such a file simply keeps the one that it had. */
-function changesMode(staged: StagedFile, stats: Stats, isSame: boolean): boolean {
+function changesMode(staged: StagedFile, stats: Stats): boolean {
   const isFreshCopy = stats.ino !== staged.inode && [0o600, 0o644, 0o664].includes(modeOf(stats));
-  return modeOf(stats) !== (staged.mode & 0o777) && (isSame || !isFreshCopy);
+  return modeOf(stats) !== (staged.mode & 0o777) && !isFreshCopy;
 }
 
 function placeOfNew(name: string, stage: Stage): { path: string; real: string } | string {

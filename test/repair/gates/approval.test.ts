@@ -92,6 +92,18 @@ describe("under mode: auto, an edit that may hide the fault", () => {
     expect(repair).toMatchObject(waiting("commented out"));
   });
 
+  test.each([
+    ["a.sh", "needs_decision"],
+    ["b.sh", "fixed"],
+  ])("is one that deletes the script that failed: deleting %s ends as %s", async (name, outcome) => {
+    const repair = { kind: "edit", mode: "auto", scope: "app", run: `rm ${name}; echo it was stale` };
+    const run = "ls app/a.sh app/b.sh >/dev/null || exit 0; echo 'a.sh: no rows'; exit 1";
+    const bench = gateBench({ "app/a.sh": "./a\n", "app/b.sh": "./b\n" });
+    expect(
+      (await bench.attempt("jobs", { checks: { jobs: { kind: "command", run, repair } } })).outcome,
+    ).toBe(outcome);
+  });
+
   test("waits when it empties the script that does not parse", async () => {
     const repair = { kind: "edit", mode: "auto", scope: "app", run: ": > a.sh; echo it was broken" };
     const bench = gateBench({ "app/a.sh": "#!/bin/sh\nif a; then\n" });

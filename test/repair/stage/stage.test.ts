@@ -232,6 +232,11 @@ describe("what a repairer leaves in the stage", () => {
     expect(bench.exists("app/__pycache__")).toBe(false);
   });
 
+  test("passes over a file that was replaced by an identical copy", async () => {
+    const repair = await project().edit("cat job.sh > t; mv t job.sh; echo a > new.txt");
+    expect(repair).toMatchObject({ outcome: "fixed", proposal: { edits: [{ name: "new.txt" }] } });
+  });
+
   test("may not change one file in two ways under two names", async () => {
     const bench = project();
     bench.link("app/twin.sh", "app/job.sh");
