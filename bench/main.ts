@@ -1,4 +1,5 @@
 // `npm run bench -- [PART…] [--work DIR] [--transcripts DIR]`. It reads /proc, so it runs on Linux only.
+
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir, totalmem } from "node:os";
 import { join, resolve } from "node:path";
@@ -6,6 +7,7 @@ import { parseArgs } from "node:util";
 import { type Bench, GB, MB } from "./bench.ts";
 import { firstRead } from "./first-read.ts";
 import { writeFixture } from "./fixture.ts";
+import { fleet } from "./fleet.ts";
 import { idle, soak } from "./idle.ts";
 import { latency } from "./latency.ts";
 import { logThroughput } from "./log.ts";
@@ -17,6 +19,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
   commands: quickCommands,
   latency,
   log: logThroughput,
+  fleet,
   idle,
   soak,
 };

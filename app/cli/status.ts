@@ -3,7 +3,7 @@ import { memberCheckName } from "../../src/model/fleet.ts";
 import { plural, shorten } from "../../src/model/text.ts";
 import { formatDuration, MINUTE } from "../../src/model/time.ts";
 import { type Role, runningService } from "../../src/store/presence.ts";
-import type { MemberReport } from "../reports/fleet.ts";
+import { failingChecks, type MemberReport } from "../reports/fleet.ts";
 import { type StatusReport, statusReport } from "../reports/status.ts";
 import type { CommonOptions } from "./options.ts";
 import { print, printJson } from "./output/print.ts";
@@ -45,9 +45,7 @@ export function membersOf({ fleet }: StatusReport): MemberReport[] {
 
 function statusLine(report: StatusReport): string {
   const { checks, repairs, service, outbox } = report;
-  const failing = membersOf(report).filter((member) =>
-    member.checks.some(({ state }) => state === "red" || state === "unknown"),
-  );
+  const failing = membersOf(report).filter((member) => failingChecks(member).length > 0);
   const red = checks.filter(({ state }) => state === "red").map(({ name }) => name);
   const counted = (count: number, what: string): string | false => count > 0 && `${count} ${what}`;
   const parts = [

@@ -106,3 +106,7 @@ export function fleetHistory(store: Store, since: number): FleetHistory {
 export function checksIn({ checks }: MemberReport, state: CheckState): MemberCheck[] {
   return checks.filter((check) => check.state === state);
 }
+
+export function failingChecks(member: MemberReport): MemberCheck[] {
+  return [...checksIn(member, "red"), ...checksIn(member, "unknown")];
+}

@@ -1,4 +1,5 @@
 // The pages, in their layout.
+
 import { randomUUID } from "node:crypto";
 import { type Context, Hono } from "hono";
 import type { Store } from "../../src/store/store.ts";
@@ -6,6 +7,7 @@ import { serviceReport } from "../reports/status.ts";
 import { SCRIPT, STYLESHEET } from "./assets.ts";
 import { type Failure, failureOf, NotFound } from "./failure.ts";
 import { claudePage } from "./pages/claude/page.ts";
+import { fleetPage } from "./pages/fleet.ts";
 import { overviewPage } from "./pages/overview.ts";
 import type { Page } from "./pages/page.ts";
 import { queuesPage } from "./pages/queues/page.ts";
@@ -16,7 +18,7 @@ import { layout, type NavItem } from "./view/layout.ts";
 import { heading, notice, prose } from "./view/parts.ts";
 
 /** In the order of the navigation. */
-const PAGES: Page[] = [overviewPage, claudePage, repairsPage, queuesPage];
+const PAGES: Page[] = [overviewPage, claudePage, repairsPage, queuesPage, fleetPage];
 
 export function dashboard(service: ServiceView): Hono {
   const { runtime, health } = service;

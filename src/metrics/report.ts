@@ -71,17 +71,24 @@ export function metricsReport(
   const totals = kindsAcross(store, period, hosts);
   const metrics = { ...loads(projects), ...countsOf(totals) };
   if (by === undefined) return { metrics };
-  if (by === "host") {
-    const ofHost = new Map(byKey(totals));
-    const names = hosts ? hostNames(hosts) : [];
-    return { metrics, groups: names.map((key) => ({ key, metrics: countsOf(ofHost.get(key) ?? []) })) };
-  }
+  if (by === "host") return { metrics, groups: hosts && eachHost(hosts, totals) };
   const groups = groupsBy(store, by, period, hosts).map((group) =>
     by === "project" && !hosts && projects.includes(group.key)
       ? { ...group, metrics: { ...loads([group.key]), ...group.metrics } }
       : group,
   );
   return { metrics, groups };
+}
+
+/** For the whole fleet, this machine first. */
+export function hostGroups(store: Store, period: Period): Group[] {
+  const hosts = hostsNamed(store, ["*"]);
+  return eachHost(hosts, kindsAcross(store, period, hosts));
+}
+
+function eachHost(hosts: Hosts, totals: KeyedTotals[]): Group[] {
+  const ofHost = new Map(byKey(totals));
+  return hostNames(hosts).map((key) => ({ key, metrics: countsOf(ofHost.get(key) ?? []) }));
 }
 
 /** On this machine alone. */

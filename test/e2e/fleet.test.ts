@@ -14,6 +14,11 @@ import { until } from "../support/until.ts";
 
 const work = (count: number) => jsonl(times(count, () => [frustrated(), toolError(), reply()]));
 
+async function served(user, path: string) {
+  const headers = { authorization: `Bearer ${user.read("state/token").trim()}` };
+  return (await fetch(`${user.url}${path}`, { headers })).text();
+}
+
 /** Reads a machine's store from here, since starting the program for every look would cost too much. */
 function look(user) {
   const store = openStore(user.path("state/store.db"));
@@ -104,6 +109,14 @@ describe.skipIf(lacks("redis-server"))("a fleet", () => {
     expect(exitCode).toBe(1);
     expect((await hub.run("fleet")).stdout).toMatch(/^desktop +frustration +S2 .* still open/m);
     expect((await hub.json("patrol")).checks.find(({ name }) => name === "member:server").state).toBe("red");
+
+    const page = await served(hub, "/fleet");
+    expect(page).toMatch(/server<\/a>.*?silent.*?desktop<\/a>.*?reporting.*?frustration.*?1,525, limit 8/s);
+    const series = await served(hub, "/metrics");
+    expect(series).toContain('tailmend_fleet_events_total{host="laptop",metric="tool_errors"} 1525');
+    expect(series).toContain('tailmend_fleet_check_red{host="desktop",check="frustration"} 1');
+    expect(await served(members[0], "/metrics")).toContain("tailmend_fleet_connected 1");
+    expect(await served(members[0], "/")).not.toContain('href="/fleet"');
 
     await members[2].start();
     await hook.first("incident.resolved", "member:server");

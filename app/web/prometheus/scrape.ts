@@ -3,6 +3,7 @@ import { Counter, Gauge, Registry } from "prom-client";
 import type { ServiceView } from "../site.ts";
 import { checkFamilies } from "./checks.ts";
 import type { Family } from "./family.ts";
+import { fleetFamilies } from "./fleet.ts";
 import { serviceFamilies } from "./service.ts";
 import { transcriptFamilies } from "./transcripts.ts";
 
@@ -11,6 +12,7 @@ export function scrapeRoutes(service: ServiceView): Hono {
     () => checkFamilies(service.runtime),
     () => serviceFamilies(service),
     transcriptFamilies(service.runtime),
+    fleetFamilies(service.runtime),
   ];
   return new Hono().get("/metrics", async (context) => {
     // A new one each time, so that a removed check leaves no series behind.

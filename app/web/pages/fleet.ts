@@ -1,0 +1,171 @@
+// The hub's view of its members.
+import { Hono } from "hono";
+import { hostGroups } from "../../../src/metrics/report.ts";
+import { windowAt } from "../../../src/metrics/window.ts";
+import { memberCheckName } from "../../../src/model/fleet.ts";
+import { formatNumber, plural } from "../../../src/model/text.ts";
+import { DAY } from "../../../src/model/time.ts";
+import type { Runtime } from "../../../workers/runtime.ts";
+import {
+  checksIn,
+  type FleetHistory,
+  failingChecks,
+  fleetHistory,
+  fleetReport,
+  type HubReport,
+  type MemberReport,
+} from "../../reports/fleet.ts";
+import { NotFound } from "../failure.ts";
+import { queryChoice } from "../request.ts";
+import { type Content, type Html, html } from "../view/html.ts";
+import type { IconName } from "../view/icons.ts";
+import {
+  ago,
+  badge,
+  card,
+  choices,
+  empty,
+  heading,
+  moment,
+  notice,
+  prose,
+  type Tone,
+  table,
+  tiles,
+} from "../view/parts.ts";
+import { checkPath, measure, stateBadge } from "../view/states.ts";
+import type { Page } from "./page.ts";
+
+const PERIODS = { "1d": DAY, "7d": 7 * DAY, "30d": 30 * DAY };
+const HISTORY_SHOWN = 50;
+
+const CONTACT_LOOKS: Record<MemberReport["contact"], [Tone, IconName]> = {
+  reporting: ["good", "tick"],
+  "catching up": ["info", "clock"],
+  silent: ["bad", "alarm"],
+  contested: ["bad", "alarm"],
+  unknown: ["warn", "question"],
+};
+
+const isOutOfTouch = ({ contact }: MemberReport): boolean => contact === "silent" || contact === "contested";
+const wantsLook = (member: MemberReport): boolean => isOutOfTouch(member) || failingChecks(member).length > 0;
+
+function hubReport({ store, clock }: Runtime): HubReport | undefined {
+  const fleet = fleetReport(store, clock.now());
+  return fleet?.role === "hub" ? fleet : undefined;
+}
+
+export const fleetPage: Page = {
+  path: "/fleet",
+  title: "Fleet",
+  shown: ({ config }) => config.fleet?.role === "hub",
+  count: (runtime) => hubReport(runtime)?.members.filter(wantsLook).length ?? 0,
+  routes: ({ runtime }) =>
+    new Hono().get("/fleet", (context) => {
+      const hub = hubReport(runtime);
+      if (!hub) throw new NotFound("this machine is not a hub", "Set `fleet.role: hub` to make it one.");
+      const period = queryChoice(context, "since", ["1d", "7d", "30d"]) ?? "7d";
+      const now = runtime.clock.now();
+      const { incidents, ledger } = fleetHistory(runtime.store, now - PERIODS[period]);
+      return context.render(
+        html`${heading("Fleet", prose("Reasons and evidence stay on each machine: run `tailmend explain CHECK` there."), choices("Period", "since", Object.keys(PERIODS), period))}
+        ${hub.problem && notice("warn", "alarm", html`<strong>No member can be heard:</strong> ${prose(hub.problem)}`)}
+        ${summary(hub)}
+        ${card("Members", memberTable(hub, now))}
+        ${card("Claude Code by host", totalsTable(runtime, now, PERIODS[period]), `Last ${period}`)}
+        ${card("Incidents", incidentTable(incidents), `Open, or from the last ${period}`)}
+        ${card("Ledgers", ledgerTable(ledger), `Last ${period}`)}`,
+        { title: "Fleet" },
+      );
+    }),
+};
+
+function summary({ members }: HubReport): Html {
+  const warning = (label: string, value: number): Parameters<typeof tiles>[0][number] => ({
+    label,
+    value: formatNumber(value),
+    tone: value > 0 ? "bad" : "plain",
+  });
+  return tiles([
+    { label: "Members", value: formatNumber(members.length) },
+    warning("Silent or contested", members.filter(isOutOfTouch).length),
+    warning("Red checks", members.flatMap((member) => checksIn(member, "red")).length),
+  ]);
+}
+
+function memberTable({ members }: HubReport, now: number): Html {
+  if (members.length === 0)
+    return empty(
+      "No member has reported yet. On each machine, set `fleet.role: member` and start `tailmend run`.",
+    );
+  const rank = (member: MemberReport): number => 2 * Number(isOutOfTouch(member)) + Number(wantsLook(member));
+  return table(
+    ["Member", "Contact", "Last heard", "Checks, as last heard"],
+    members
+      .toSorted((a, b) => rank(b) - rank(a))
+      .map((member) => [
+        html`<a class="name" href="${checkPath(memberCheckName(member.name))}">${member.name}</a>`,
+        badge(...CONTACT_LOOKS[member.contact], member.contact),
+        ago(Date.parse(member.lastSeenAt), now),
+        checkList(member),
+      ]),
+  );
+}
+
+function checkList(member: MemberReport): Content {
+  const failing = failingChecks(member).map(({ name, kind, value, limit, ...verdict }) => {
+    const numbers =
+      value !== null && limit !== null && `${measure(kind, value)}, limit ${measure(kind, limit)}`;
+    return html`<p>${stateBadge(verdict)} ${name} <span class="note">${numbers}</span></p>`;
+  });
+  return html`<div>${failing}<p class="note">${plural(checksIn(member, "ok").length, "check")} ok</p></div>`;
+}
+
+function totalsTable({ store }: Runtime, now: number, period: number): Html {
+  return table(
+    ["Host", "Typed", "Frustrated", "Tool calls", "Tool errors", "Hook blocks", "Output tokens"],
+    hostGroups(store, windowAt(now, period)).map(({ key, metrics }) => [
+      key,
+      metrics.human_messages,
+      metrics.frustration,
+      metrics.tool_calls,
+      metrics.tool_errors,
+      metrics.stop_hook_feedback,
+      metrics.tokens_output,
+    ]),
+  );
+}
+
+function newest(titles: string[], rows: Content[][], whenEmpty: string): Html {
+  if (rows.length === 0) return empty(whenEmpty);
+  const more = rows.length - HISTORY_SHOWN;
+  return html`${table(titles, rows.slice(0, HISTORY_SHOWN))}${more > 0 && empty(`And ${formatNumber(more)} more: \`tailmend fleet\` lists them all.`)}`;
+}
+
+function incidentTable(incidents: FleetHistory["incidents"]): Html {
+  const rows = incidents
+    .toReversed()
+    .sort((a, b) => Number(b.resolvedAt === null) - Number(a.resolvedAt === null))
+    .map((incident) => [
+      incident.host,
+      incident.check,
+      moment(Date.parse(incident.openedAt)),
+      incident.resolvedAt === null
+        ? stateBadge(incident)
+        : html`resolved ${moment(Date.parse(incident.resolvedAt))}`,
+    ]);
+  return newest(["Member", "Check", "Opened", "State"], rows, "No member has had an incident.");
+}
+
+function ledgerTable(ledger: FleetHistory["ledger"]): Html {
+  const rows = ledger
+    .filter(({ section }) => section !== "no_anomaly")
+    .reverse()
+    .map(({ host, check, at, section, repair }) => [
+      host,
+      check,
+      moment(Date.parse(at)),
+      `${section.replace("_", " ")}${repair ? ` (${repair})` : ""}`,
+    ]);
+  return newest(["Member", "Check", "When", "Entry"], rows, "Nothing was fixed or handed over.");
+}

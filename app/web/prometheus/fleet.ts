@@ -1,0 +1,78 @@
+import { type Group, hostGroups } from "../../../src/metrics/report.ts";
+import { END_OF_TIME } from "../../../src/metrics/window.ts";
+import { SECOND } from "../../../src/model/time.ts";
+import type { Runtime } from "../../../workers/runtime.ts";
+import { fleetReport, type HubReport, type MemberCheck } from "../../reports/fleet.ts";
+import { type Family, family, type Point } from "./family.ts";
+
+/** Summing a long history is slow, so a sum is reused until this many times its cost has passed. */
+const REST_FACTOR = 100;
+
+export function fleetFamilies({ store, clock }: Runtime): () => Family[] {
+  let counted = { families: [] as Family[], goodUntil: 0 };
+  return () => {
+    const fleet = fleetReport(store, clock.now());
+    if (!fleet) return [];
+    const connected = family(
+      "fleet_connected",
+      "1 while messages flow between this machine and the fleet's Redis.",
+      [{ value: Number(fleet.problem === null) }],
+    );
+    if (fleet.role === "member")
+      return [
+        connected,
+        family("fleet_unsent_rows", "Rows that the hub does not have yet.", [{ value: fleet.unsentRows }]),
+      ];
+    const started = performance.now();
+    if (started >= counted.goodUntil) {
+      const families = totalFamilies(hostGroups(store, { after: 0, until: END_OF_TIME }));
+      counted = { families, goodUntil: started + REST_FACTOR * (performance.now() - started) };
+    }
+    return [connected, ...memberFamilies(fleet), ...counted.families];
+  };
+}
+
+function memberFamilies({ members }: HubReport): Family[] {
+  const eachCheck = (read: (check: MemberCheck) => Point["value"]): Point[] =>
+    members.flatMap(({ name: host, checks }) =>
+      checks.map((check) => ({ labels: { host, check: check.name }, value: read(check) })),
+    );
+  return [
+    family(
+      "fleet_member_seen_timestamp_seconds",
+      "When the hub last heard each member.",
+      members.map(({ name: host, lastSeenAt }) => ({
+        labels: { host },
+        value: Date.parse(lastSeenAt) / SECOND,
+      })),
+    ),
+    family(
+      "fleet_check_red",
+      "1 if the member's check was red when it last reported.",
+      eachCheck(({ state }) => Number(state === "red")),
+    ),
+    family(
+      "fleet_check_unknown",
+      "1 if the member's check could not look.",
+      eachCheck(({ state }) => Number(state === "unknown")),
+    ),
+    family(
+      "fleet_check_value",
+      "What the member's check measured.",
+      eachCheck(({ value }) => value),
+    ),
+  ];
+}
+
+function totalFamilies(groups: Group[]): Family[] {
+  const points = (tokens: boolean, label: string): Point[] =>
+    groups.flatMap(({ key: host, metrics }) =>
+      Object.entries(metrics)
+        .filter(([name]) => name.startsWith("tokens_") === tokens)
+        .map(([name, value]) => ({ labels: { host, [label]: name.replace("tokens_", "") }, value })),
+    );
+  return [
+    family("fleet_events_total", "Events on each machine, the hub included.", points(false, "metric")),
+    family("fleet_tokens_total", "Tokens on each machine, the hub included.", points(true, "type")),
+  ];
+}
