@@ -36,10 +36,13 @@ const PAUSE = 3 * SECOND;
 const INHERITED = ["PATH", "TZ", "SystemRoot"];
 
 export async function demo(options: DemoOptions): Promise<ExitCode> {
+  // A signal that comes while the folder is furnished is kept for the service. A closed terminal is as good as Ctrl-C.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => {});
+  process.once("SIGHUP", () => process.emit("SIGTERM"));
   const home = realpathSync(mkdtempSync(join(tmpdir(), "tailmend-demo-")));
   const cleanUp = (): void => rmSync(home, { recursive: true, force: true, maxRetries: 5 });
-  // Closing the terminal is as good as Ctrl-C, and a closed pipe ends the process at once.
-  process.once("SIGHUP", () => process.emit("SIGTERM")).once("exit", cleanUp);
+  // Also for a closed pipe, which ends the process at once.
+  process.once("exit", cleanUp);
   const env = { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), HOME: home };
   const path = furnish(home, Date.now());
   putConversations(home, Date.now());

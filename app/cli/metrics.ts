@@ -1,5 +1,4 @@
 import { transcriptTrouble } from "../../src/checks/metric-findings.ts";
-import { hostNames, hostsNamed } from "../../src/metrics/hosts.ts";
 import {
   GROUPINGS,
   type Group,
@@ -14,8 +13,8 @@ import { readSince } from "../../src/model/since.ts";
 import { formatNumber } from "../../src/model/text.ts";
 import { formatTime } from "../../src/model/time.ts";
 import { sourceStatus } from "../../src/store/sources.ts";
-import type { Store } from "../../src/store/store.ts";
 import { transcriptSource } from "../../src/watch/source.ts";
+import { metricsRequest } from "../reports/metrics.ts";
 import { catchUpOn } from "../service/catch-up.ts";
 import type { CommonOptions } from "./options.ts";
 import { printCsv } from "./output/csv.ts";
@@ -54,25 +53,16 @@ const HEADINGS: Record<MetricName, string> = {
 
 export function metrics(options: MetricsOptions): Promise<ExitCode> {
   return withRuntime(options, async (runtime) => {
-    const { config, store, clock, home } = runtime;
+    const { config, store, clock } = runtime;
     const by = groupingOf(options.by);
     const since = readSince(options.since, clock.now());
     if (options.csv && options.json) {
       throw new UserError(EXIT.usage, "--csv and --json cannot be used together", "Give one of them.");
     }
-    const hosts = hostPatterns(store, options.hosts);
-    const spansFleet = config.fleet?.role === "hub" && (by === "host" || hosts !== undefined);
-    if (!config.claude && !spansFleet) {
-      const hint = `Remove that line from ${config.path}, then run \`tailmend metrics\` again.`;
-      throw new UserError(
-        EXIT.usage,
-        "there are no metrics, since the configuration says `claude: false`",
-        hint,
-      );
-    }
-    const claudeDir = config.claude?.dir;
+    const request = metricsRequest(runtime, since, by, options.hosts);
+    const { hosts, claudeDir, spansFleet } = request;
     if (config.claude) await catchUpOn(runtime, [transcriptSource(config.claude)]);
-    const report = metricsReport(store, { since, now: clock.now(), by, hosts, claudeDir, home });
+    const report = metricsReport(store, { ...request, now: clock.now() });
 
     if (options.json) printJson(report);
     else if (options.csv) printAsCsv(report, by);
@@ -87,14 +77,6 @@ export function metrics(options: MetricsOptions): Promise<ExitCode> {
     }
     return EXIT.fine;
   });
-}
-
-function hostPatterns(store: Store, written: string | undefined): string[] | undefined {
-  const patterns = written?.split(",").map((pattern) => pattern.trim());
-  const stray = patterns?.find((pattern) => hostNames(hostsNamed(store, [pattern])).length === 0);
-  if (stray === undefined) return patterns;
-  const known = hostNames(hostsNamed(store, ["*"])).join(", ");
-  throw new UserError(EXIT.usage, `no host matches "${stray}"`, `The hosts are: ${known}`);
 }
 
 function groupingOf(written: string | undefined): GroupBy | undefined {

@@ -68,7 +68,7 @@ export const STORY: Scene[] = [
       put(
         home,
         FILES.instructions,
-        `\n${PASTED_HEADING}\n\n${Array.from({ length: 24 }, (_, step) => note(step)).join("")}`,
+        `\n${PASTED_HEADING}\n\n${Array.from({ length: 36 }, (_, step) => note(step)).join("")}`,
         "a",
       );
     },

@@ -3,13 +3,14 @@ import { Hono } from "hono";
 import { GROUPINGS, metricsReport } from "../../src/metrics/report.ts";
 import { readSince } from "../../src/model/since.ts";
 import type { Runtime } from "../../workers/runtime.ts";
+import { metricsRequest } from "../reports/metrics.ts";
 import { queuesReport } from "../reports/queues.ts";
 import { statusReport } from "../reports/status.ts";
 import { failureOf, NotFound } from "./failure.ts";
 import { queryChoice } from "./request.ts";
 
 export function apiRoutes(runtime: Runtime): Hono {
-  const { store, state, clock, home } = runtime;
+  const { store, state, clock } = runtime;
   return new Hono()
     .onError((error, context) => {
       const { status, message, hint } = failureOf(error, runtime.log);
@@ -18,12 +19,11 @@ export function apiRoutes(runtime: Runtime): Hono {
     .get("/api/status", (context) => context.json(statusReport(store, state, clock.now())))
     .get("/api/queues", (context) => context.json(queuesReport(store, state, clock.now())))
     .get("/api/metrics", (context) => {
-      const { claude } = runtime.config;
-      if (!claude) throw new NotFound("there are no metrics, since the configuration says `claude: false`");
       const now = clock.now();
       const since = readSince(context.req.query("since") ?? "7d", now);
       const by = queryChoice(context, "by", GROUPINGS);
-      return context.json(metricsReport(store, { since, now, by, claudeDir: claude.dir, home }));
+      const request = metricsRequest(runtime, since, by, context.req.query("hosts"));
+      return context.json(metricsReport(store, { ...request, now }));
     })
     .all("*", () => {
       throw new NotFound("there is no such route", "GET /api/status, /api/metrics or /api/queues.");

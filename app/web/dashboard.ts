@@ -35,9 +35,7 @@ export function dashboard(service: ServiceView): Hono {
       context.setRenderer((content, { title }) => {
         const problems = [...new Set([health() ?? [], serviceReport(store, state).problems].flat())];
         const nav = navigation(service, context);
-        return context.html(
-          layout({ title, host, nav, problems, revision: context.error ? undefined : drawnFrom }, content),
-        );
+        return context.html(layout({ title, host, nav, problems, revision: drawnFrom }, content));
       });
       return next();
     });

@@ -3,7 +3,7 @@ import { metricSpecOf } from "../../src/checks/metric.ts";
 import type { ConfiguredCheck } from "../../src/config/config.ts";
 import { isCounted } from "../../src/metrics/counted.ts";
 import { select } from "../../src/metrics/filters.ts";
-import { MINUTE, SECOND } from "../../src/model/time.ts";
+import { SECOND } from "../../src/model/time.ts";
 import type { CheckState } from "../../src/model/verdict.ts";
 import { type Sample, samplesSince } from "../../src/store/checks.ts";
 import { sumEvents } from "../../src/store/event-sums.ts";
@@ -25,6 +25,7 @@ export interface History {
   slots: Slot[];
 }
 
+const SHORTEST = 5 * SECOND;
 const WORST_FIRST: CheckState[] = ["red", "unknown", "ok", "skipped"];
 
 /** A `fresh` check's value is an age in seconds, which grows between two looks. */
@@ -48,7 +49,7 @@ export function historyOf(
   const samples = samplesSince(store, check.name, since).filter(({ at }) => at <= to);
   const replay = replayOf(store, check);
   const start = Math.min(samples[0]?.at ?? to, replay?.start ?? to);
-  const from = Math.max(since, Math.min(start, to - MINUTE));
+  const from = Math.max(since, Math.min(start, to - SHORTEST));
   const edge = (index: number): number => from + Math.round(((to - from) * index) / count);
   let next = 0;
   const slots = Array.from({ length: count }, (_, index): Slot => {

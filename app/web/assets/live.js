@@ -1,5 +1,6 @@
 // Keeps the page up to date in place. Everything else on the site works without a script.
 const LOOK_EVERY = 1000;
+const PATIENCE = 30_000;
 /** After a redraw, wait this many times what it took, so that a heavy page cannot keep the service busy. */
 const REST_FACTOR = 10;
 
@@ -53,7 +54,7 @@ function removed(node) {
 }
 
 async function read(address) {
-  const response = await fetch(address, { headers: { Accept: "text/html" } });
+  const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE) });
   if (response.status === 401) location.reload();
   return response.text();
 }
@@ -85,9 +86,7 @@ async function keepUp() {
     } catch {
       showLink(false);
     }
-    await new Promise((resolve) =>
-      setTimeout(resolve, Math.min(Math.max(LOOK_EVERY, rest), 30 * LOOK_EVERY)),
-    );
+    await new Promise((resolve) => setTimeout(resolve, Math.min(Math.max(LOOK_EVERY, rest), PATIENCE)));
   }
 }
 

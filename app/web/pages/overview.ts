@@ -11,7 +11,7 @@ import type { Runtime } from "../../../workers/runtime.ts";
 import { historyOf, valueAt } from "../history.ts";
 import { type Content, type Html, html } from "../view/html.ts";
 import { type IconName, icon } from "../view/icons.ts";
-import { badge, card, empty, notice, prose, roughly, type Tone } from "../view/parts.ts";
+import { ago, badge, card, empty, notice, prose, type Tone } from "../view/parts.ts";
 import { trend } from "../view/plot.ts";
 import { checkLink, measure, stateBadge, withTilde } from "../view/states.ts";
 import { checkRoutes } from "./check/page.ts";
@@ -79,7 +79,8 @@ function headline(rows: Row[], waiting: number): [Tone, IconName, string] {
 }
 
 function tally(rows: Row[], waiting: number): string {
-  const states = ORDER.flatMap((state) =>
+  // The headline has counted the red ones.
+  const states = ORDER.slice(1).flatMap((state) =>
     countOf(rows, state) ? `${countOf(rows, state)} ${state ?? "pending"}` : [],
   );
   const decisions = waiting > 0 ? [`${plural(waiting, "repair waits", "repairs wait")} for you`] : [];
@@ -101,7 +102,9 @@ function checkRow({ check, verdict, since }: Row, { store, clock, home }: Runtim
   const limit = verdict?.limit;
   const history = historyOf(store, check, now - TREND.period, now, TREND.slots);
   const remarks: Content[] = [
-    since !== null && verdict?.state === "red" && html`<span class="note">for ${roughly(now - since)}</span>`,
+    since !== null &&
+      verdict?.state === "red" &&
+      html`<span class="note">turned red ${ago(since, now)}</span>`,
     silence !== undefined && badge("plain", "quiet", `silenced until ${formatTime(silence)}`),
     verdict?.blockedBy && html`<span class="note">depends on ${verdict.blockedBy}</span>`,
     verdict?.behind && badge("plain", "clock", "still reading"),
@@ -111,7 +114,8 @@ function checkRow({ check, verdict, since }: Row, { store, clock, home }: Runtim
     <div><p class="what">${checkLink(name)}<span class="kind">${kind}</span>${remarks}</p>
       <p class="soft">${withTilde(verdict?.reason ?? "Not looked at yet", home)}</p></div>
     <p class="number">${value !== null && html`<strong>${measure(kind, value)}</strong>`}
-      ${limit !== undefined && html`<span class="note">limit ${measure(kind, limit)}</span>`}</p>
+      ${limit !== undefined && html`<span class="note">limit ${measure(kind, limit)}</span>`}
+      ${kind === "job" && value !== null && html`<span class="note">failing</span>`}</p>
     <div>${trend({ kind, history, limit })}</div>
   </li>`;
 }

@@ -16,6 +16,8 @@ export interface Plotted {
 /** A check that measures nothing is drawn by its state. */
 const LEVELS: Partial<Record<CheckState, number>> = { ok: 0, red: 1 };
 
+const FAULTS = ["red", "unknown"] as const;
+
 interface Drawing {
   isMeasured: boolean;
   scale: ValueScale;
@@ -46,17 +48,17 @@ export function plot(plotted: Plotted, repairs: Repair[]): Html {
     const words = [formatTime(to), value !== null && measure(kind, value), state].filter(Boolean);
     return readout(x(from), x(to) - x(from), words.join(" · "));
   });
-  return html`<figure class="plot ${isMeasured ? "" : "low"}">
+  const marks = repairMarks(repairs, history, x);
+  return html`<figure class="plot ${scale.ticks.length <= 2 && "low"}">
     <svg role="group" aria-label="${summary}">
       <g aria-hidden="true">${gridLines(scale, label)}${shapes}<g class="axis">${timeAxis(history.from, history.to)}</g>${readouts}</g>
-      ${repairMarks(repairs, history, x)}
+      ${marks}
     </svg>
     <figcaption class="legend">
       ${isMeasured && html`<span class="key value">value</span>`}
       ${limit !== undefined && html`<span class="key limit">limit ${measure(kind, limit)}</span>`}
-      <span class="key stretch bad">red</span>
-      ${history.slots.some(({ state }) => state === "unknown") && html`<span class="key stretch warn">unknown</span>`}
-      <span class="key repair">repair</span>
+      ${FAULTS.filter((fault) => history.slots.some(({ state }) => state === fault)).map((fault) => html`<span class="key stretch ${STATE_LOOKS[fault][0]}">${fault}</span>`)}
+      ${marks.length > 0 && html`<span class="key repair">repair</span>`}
     </figcaption>
   </figure>`;
 }
@@ -73,7 +75,7 @@ function draw({ kind, history: { from, to, slots }, limit }: Plotted): Drawing {
     const start = `M${x(run.from)} ${scale.y(level(run.first) ?? 0)}`;
     return html`<path class="area" d="${start}${steps}V${scale.y(0)}H${x(run.from)}Z"/><path class="value" d="${start}${steps}"/>`;
   });
-  const stretches = (["red", "unknown"] as const).flatMap((state) =>
+  const stretches = FAULTS.flatMap((state) =>
     runs(slots, (slot) => slot.state === state).map(
       (run) =>
         html`<rect class="stretch ${STATE_LOOKS[state][0]}" x="${x(run.from)}" width="${rounded(x(run.to) - x(run.from))}" height="100"/>`,

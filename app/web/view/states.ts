@@ -63,8 +63,7 @@ export function compact(value: number): string {
 
 /** Writes the home folder as `~` wherever a path starts with it. */
 export function withTilde(text: string, home: string): string {
-  return text
-    .split(" ")
-    .map((word) => (word === home || word.startsWith(home + sep) ? `~${word.slice(home.length)}` : word))
-    .join(" ");
+  if (home === sep) return text;
+  const literal = home.replace(/\W/g, "\\$&");
+  return text.replace(new RegExp(String.raw`(?<!\S)${literal}(?![^\s/\\])`, "g"), "~");
 }

@@ -57,8 +57,8 @@ function inspector({ backend, queues, failed, watcher, outbox }: QueuesReport, n
     queues.map((queue) => [queue.name, queue.waiting, queue.active, queue.failed]),
   );
   const place =
-    backend === "embedded" ? "the embedded queue, in the service's own process" : `BullMQ, on ${backend}`;
-  return html`${heading("Queues", `Jobs run on ${place}.`)}
+    backend === "embedded" ? "the embedded queue, in the service's own process" : `BullMQ (${backend})`;
+  return html`${heading("Queues", `Jobs run on ${place}`)}
     ${failedCard(failed, now)}
     <div class="halves" id="figures">
       ${card("Jobs", counts)}<div class="stack">${watcherCard(watcher)}${outboxCard(outbox, now)}</div>

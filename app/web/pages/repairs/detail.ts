@@ -28,7 +28,7 @@ export function repairDetail(repair: Repair, runtime: Runtime): Html {
   const measured = before !== undefined && after !== undefined;
   const summary = facts([
     ["Cause", cause.trim() && html`<span class="lines">${short(cause.trim())}</span>`],
-    ["Outcome", short(reason)],
+    ["Outcome", prose(short(reason))],
     ["Measured", measured && `${measure(unit, before)} before, ${measure(unit, after)} after`],
     ["Cost", costUsd ? `$${costUsd.toFixed(2)}` : null],
     ["Started", moment(repair.startedAt)],
@@ -55,7 +55,7 @@ export function repairDetail(repair: Repair, runtime: Runtime): Html {
       <div class="stack">${card("What happened", summary)}${decision(repair, runtime)}</div>
       ${gates.length > 0 && card("The five gates", gateList)}
     </div>
-    ${masked}${diff && card(repair.change === "none" ? "Proposed change" : "Change", diffView(short(diff)))}`;
+    ${masked}${diff && card(repair.change === "none" ? "Proposed change" : "Change", diffView(diff))}`;
 }
 
 function decision(repair: Repair, { store, home }: Runtime): Content {

@@ -2,7 +2,7 @@ import type { Repair } from "../../../../src/model/repair.ts";
 import { failedGates } from "../../../../src/store/repairs.ts";
 import type { Runtime } from "../../../../workers/runtime.ts";
 import { type Html, html } from "../../view/html.ts";
-import { ago, badge, table } from "../../view/parts.ts";
+import { ago, badge, prose, table } from "../../view/parts.ts";
 import { checkLink, outcomeOf, repairPath, withTilde } from "../../view/states.ts";
 
 export function repairTable(repairs: Repair[], now: number, home: string): Html {
@@ -12,7 +12,7 @@ export function repairTable(repairs: Repair[], now: number, home: string): Html 
       html`<a class="whole" href="${repairPath(repair.id)}">${repair.id} ${repair.kind}</a>`,
       badge(...outcomeOf(repair)),
       checkLink(repair.check),
-      html`<span class="soft">${withTilde(repair.reason, home)}</span>`,
+      html`<span class="soft">${prose(withTilde(repair.reason, home))}</span>`,
       ago(repair.endedAt ?? repair.startedAt, now),
     ]),
   );
@@ -22,7 +22,7 @@ export function repairTable(repairs: Repair[], now: number, home: string): Html 
 export function decisionList(repairs: Repair[], { clock, home }: Runtime): Html {
   return html`<ul class="rows">${repairs.map((repair) => {
     const { id, check, gates, cause, reason } = repair;
-    const failed = failedGates(gates).map(({ gate }) => badge("bad", "cross", `fails ${gate}`));
+    const failed = failedGates(gates).map(({ gate }) => badge("bad", "cross", `gate failed: ${gate}`));
     const passed = gates.length > 0 && failed.length === 0 && badge("good", "tick", "passes all five gates");
     return html`<li class="decision" id="decision:${id}">
       <div><p class="what">${checkLink(check)}${failed}${passed}<span class="note">${ago(repair.endedAt ?? repair.startedAt, clock.now())}</span></p>

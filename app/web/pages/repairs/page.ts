@@ -82,7 +82,7 @@ function repairsView(runtime: Runtime, period: string): Html {
     all.length > 0
       ? repairTable(all, now, home)
       : empty("None in this period. A check is repaired only if its configuration has a `repair`.");
-  return html`${heading("Repairs", "Each is gated, snapshotted, checked again, and rolled back if it does not help.", choices("Period", "since", PERIODS, period))}
+  return html`${heading("Repairs", "Each is gated, snapshotted, checked again, and rolled back if it does not help", choices("Period", "since", PERIODS, period))}
     ${tiles([
       { label: "Waiting for you", value: waiting.length, tone: waiting.length > 0 ? "warn" : "plain" },
       { label: "Fixed", value: ended("fixed") },
