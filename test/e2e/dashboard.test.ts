@@ -142,6 +142,7 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
       await follow("Queues");
       await page.locator("#failed-jobs").getByText("malformed JSON").waitFor();
       mend();
+      await page.locator("iframe").scrollIntoViewIfNeeded();
       const board = page.frameLocator("iframe");
       await board
         .getByRole("link", { name: /^check\b(?!-)/ })

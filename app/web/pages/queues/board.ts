@@ -14,6 +14,8 @@ const POLICY = contentPolicy({
   "frame-ancestors": "'self'",
 });
 
+const FONT = "Inter, system-ui, sans-serif";
+
 /** Its page links a font on another site. */
 const OUTSIDE_LINK = /<link href="https:[^>]*>/g;
 
@@ -31,6 +33,10 @@ export function boardRoutes({ inspectable }: BullQueues, base: string): Hono {
         favIcon: { default: LOGO, alternative: LOGO },
         hideDocsLink: true,
         showWorkers: false,
+        theme: {
+          light: { primary: "#3650cf", "font-sans": FONT },
+          dark: { primary: "#94a8ff", "font-sans": FONT },
+        },
       },
       handlerHooks: {
         before: ({ method, route }) => ({

@@ -77,7 +77,7 @@ function failedCard(failed: QueuesReport["failed"], now: number): Html {
       failedAt,
     }) => html`<li class="decision" id="job:${encodeURIComponent(`${queue} ${key}`)}">
       <div><p class="what"><strong>${key}</strong><span class="kind">${queue}</span>
-        <span class="note">${plural(attempts, "try", "tries")}, last ${ago(Date.parse(failedAt), now)}</span></p>
+        <span class="note">failed ${ago(Date.parse(failedAt), now)}${attempts > 1 && `, ${plural(attempts, "time")} in a row`}</span></p>
         <pre class="soft">${error}</pre></div>
       ${queue === "ingest" ? html`<span class="note">The watcher sends it again</span>` : action("/queues/retry", "Retry", { queue, key })}
     </li>`,

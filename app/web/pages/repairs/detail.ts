@@ -65,6 +65,8 @@ function decision(repair: Repair, { store, home }: Runtime): Content {
   const panel = (title: string, body: Content): Html =>
     card(title, html`<div class="body stack">${body}</div>`);
   if (outcome !== "needs_decision") {
+    if (outcome === "rolled_back" && question)
+      return panel("What next", html`<p class="lines">${prose(withTilde(question, home))}</p>`);
     if (outcome === null || change === "none") return null;
     const limit = proposal?.kind === "command" ? " What else its command did cannot be undone." : "";
     return panel(
