@@ -5,6 +5,7 @@ import type { Queues } from "../../src/queue/queues.ts";
 import { storedCheck, watchesVersion } from "../../src/store/checks.ts";
 import { markDue } from "../../src/store/due.ts";
 import { forgetSourcesExcept } from "../../src/store/sources.ts";
+import { gathered } from "../../src/watch/gather.ts";
 import { fileHints, type Interest } from "../../src/watch/hints.ts";
 import { signatureOf } from "../../src/watch/signature.ts";
 import type { Runtime } from "../../workers/runtime.ts";
@@ -45,19 +46,11 @@ export function startWatching(
     },
   });
   const signatures = new Map<string, string>();
-  /** Checks inside their gap, and whether a change arrived in it. */
-  const resting = new Map<string, boolean>();
   let seen: { config?: Runtime["config"]; watches?: number } = {};
   let sweepAt = 0;
 
-  function checkChanged(name: string): void {
-    resting.set(name, resting.has(name));
-    if (resting.get(name) || runtime.signal.aborted) return;
-    setTimeout(() => {
-      const again = resting.get(name);
-      resting.delete(name);
-      if (again) checkChanged(name);
-    }, CHECK_GAP).unref();
+  const checkChanged = gathered(CHECK_GAP, (name) => {
+    if (runtime.signal.aborted) return;
     try {
       markDue(store, "check", name);
       runtime.dispatch();
@@ -65,7 +58,7 @@ export function startWatching(
       signatures.delete(name);
       onFailure(error);
     }
-  }
+  });
 
   function watchedByChecks(): Map<string, PathPattern[]> {
     return new Map(
@@ -83,7 +76,7 @@ export function startWatching(
       ({ name, files, kind }): Interest => ({
         key: name,
         pattern: files,
-        skipsIdle: kind === "transcripts",
+        isLarge: kind === "transcripts",
         onChange: (path) => {
           tailing.tailer.hint(name, path);
           tailing.poke();
@@ -96,8 +89,8 @@ export function startWatching(
       );
     }
     // Watches come first, so that no change falls between a look and its watch.
-    await hints.watch(interests);
     const started = performance.now();
+    await hints.watch(interests);
     const signature = signatureOf();
     for (const [name, patterns] of watched) {
       const before = signatures.get(name);
@@ -124,7 +117,7 @@ export function startWatching(
           store,
           sourcesOf(runtime, now.config.checks).map(({ name }) => name),
         );
-      const everything = reloaded || performance.now() >= sweepAt;
+      const everything = reloaded || hints.isOutdated() || performance.now() >= sweepAt;
       if (everything || now.watches !== seen.watches) await sweep(everything);
       seen = now;
     },
