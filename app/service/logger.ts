@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { type DestinationStream, multistream, pino } from "pino";
+import { type DestinationStream, pino } from "pino";
 import type { Logger } from "../../src/model/logger.ts";
 import { oneLine } from "../../src/model/text.ts";
 import { formatTime } from "../../src/model/time.ts";
@@ -8,24 +8,18 @@ import { makePrivateFolder } from "../../src/store/store.ts";
 
 type RollingFile = DestinationStream & { on(event: "error", listener: () => void): void };
 
-/** Lines for a person on a terminal, JSON otherwise. With `file`, a rotated file takes all but the errors. */
+/** Lines for a person on a terminal, JSON otherwise. With `file`, a rotated file takes them all. */
 export async function serviceLogger(file?: { folder: string; name: string }): Promise<Logger> {
   const standardError: DestinationStream = {
     write: (line) => void process.stderr.write(process.stderr.isTTY ? forPerson(line) : line),
   };
-  const streams = file
-    ? [
-        { stream: await rollingFile(file.folder, file.name) },
-        { stream: standardError, level: "error" as const },
-      ]
-    : [{ stream: standardError }];
   return pino<never, boolean>(
     {
       base: undefined,
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
     },
-    multistream(streams),
+    file ? await rollingFile(file.folder, file.name) : standardError,
   );
 }
 

@@ -1,6 +1,6 @@
 // The workers' role: the four queues, and the chores that belong with them.
 import { setTimeout as delay } from "node:timers/promises";
-import { pingHeartbeat } from "../../src/alerts/heartbeat.ts";
+import { pingHeartbeat, reachesNobody } from "../../src/alerts/heartbeat.ts";
 import { HOUR, MINUTE, SECOND } from "../../src/model/time.ts";
 import { QUEUE_NAMES, type Queues } from "../../src/queue/queues.ts";
 import { isLocked, waitForLock } from "../../src/store/process-lock.ts";
@@ -61,6 +61,7 @@ function heartbeat(runtime: Runtime, health: WorkingHooks["health"]): () => Prom
   return async () => {
     const url = runtime.config.heartbeat;
     if (!url || performance.now() - pingedAt < MINUTE || health()) return;
+    if (reachesNobody(runtime.store, runtime.clock.now())) return;
     pingedAt = performance.now();
     const { ok, detail } = await pingHeartbeat(url, runtime.signal);
     if (!ok && !runtime.signal.aborted) runtime.log.warn({ error: detail }, "the heartbeat did not arrive");

@@ -1,5 +1,21 @@
 import type { Secret } from "../model/secret.ts";
+import { MINUTE } from "../model/time.ts";
+import { storedSinks } from "../store/sinks.ts";
+import type { Store } from "../store/store.ts";
 import { call, replyText } from "./http.ts";
+
+const LASTING_FAILURE = 10 * MINUTE;
+
+/** Whether every sink is failing, so that only the heartbeat's silence could still reach a person. */
+export function reachesNobody(store: Store, now: number): boolean {
+  const sinks = storedSinks(store).filter(({ state }) => state !== "removed");
+  return (
+    sinks.length > 0 &&
+    sinks.every(
+      ({ state, failingSince }) => state !== "open" || now - (failingSince ?? now) >= LASTING_FAILURE,
+    )
+  );
+}
 
 /** Tells an outside monitor that tailmend is working. Never throws; `detail` holds no secret. */
 export async function pingHeartbeat(
