@@ -188,6 +188,16 @@ describe("after a SIGKILL while a program runs", () => {
     expect([picture(box.path("app")), box.read("runs")]).toEqual([before, "run\n"]);
   });
 
+  test("a file written after the command's timeout is a person's, and stays", async () => {
+    const box = await userWith({ checks: rerun });
+    box.write("app/.keep", "");
+    await killedAt(box, "report");
+    box.write("app/report", "mine");
+    box.setTime("app/report", Date.now() + HOUR);
+    expect((await restart(box)).repair("r1")).toMatchObject({ outcome: "needs_decision", change: "stuck" });
+    expect(box.read("app/report")).toBe("mine");
+  });
+
   test("an edit made before the restart is not overwritten", async () => {
     const { box } = await threeEdits({ verify: [pause("there")] });
     await killedAt(box, "value");

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR, isoTime, MINUTE } from "../../src/model/time.ts";
+import { recordRunEnd } from "../../src/store/job-runs.ts";
 import { markSourcesBehind } from "../../src/store/sources.ts";
 import { repairWorker } from "../../workers/repair.ts";
 import { edit, repairBench } from "../support/repair-bench.ts";
@@ -167,4 +168,30 @@ describe("a log", () => {
     await repairWorker(bench.runtime, "owed");
     expect(bench.repair("r1").outcome).toBe("fixed");
   });
+});
+
+test.each([
+  [true, "fixed", "host=new\n"],
+  [false, "rolled_back", "host=old\n"],
+])("a job's next run decides: ok is %s, so the repair is %s", async (ok, outcome, content) => {
+  const repair = edit("echo 'host=new' > sync.conf; echo 'the host moved'");
+  const bench = repairBench({ sync: { kind: "job", every: "1d", repair } });
+  const run = (passes: boolean) => {
+    bench.skip(HOUR);
+    const summary = `exited ${Number(!passes)}`;
+    recordRunEnd(bench.store, {
+      check: "sync",
+      at: bench.now(),
+      runId: null,
+      ok: passes,
+      summary,
+      output: "",
+    });
+  };
+  bench.write("app/sync.conf", "host=old\n");
+  run(false);
+  run(false);
+  expect(await bench.patrol()).toMatchObject([{ outcome: "probation" }]);
+  run(ok);
+  expect([await bench.serve(), bench.read("app/sync.conf")]).toMatchObject([[{ outcome }], content]);
 });

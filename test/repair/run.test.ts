@@ -116,3 +116,15 @@ test("undo of a command with no writes says that it cannot", async () => {
   await bench.patrol();
   await expect(bench.undo("r1")).rejects.toThrow("cannot be undone");
 });
+
+test("a command that wrote more than can be saved is not rolled back, and a person decides", async () => {
+  const bench = staleReport({ run: `${pause("run")}; exit 1`, writes: "out" });
+  const round = bench.patrol();
+  await until(() => bench.exists("run.reached"));
+  truncateSync(bench.write("out/huge", ""), 257 * 1024 * 1024);
+  bench.write("run.go", "");
+  expect(await round).toMatchObject([
+    { change: "stuck", reason: expect.stringContaining("could not be saved first") },
+  ]);
+  expect(bench.exists("out/huge")).toBe(true);
+});

@@ -1,5 +1,5 @@
 // A preload that sends its process a real SIGKILL just after one step of a repair.
-// A step is a commit to the journal, a finished saved copy, or a change under KILL_WATCH.
+// A step is a commit to the journal, the first saved copy, or a change under KILL_WATCH.
 // KILL_STEP counts from the first commit that enters the phase KILL_FROM, and the step is noted in KILL_NOTE.
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
@@ -8,6 +8,7 @@ import { basename } from "node:path";
 const { KILL_FROM, KILL_STEP, KILL_WATCH, KILL_NOTE } = process.env;
 const { writeFileSync } = fs;
 let count = 0;
+let copies = 0;
 
 function step(what) {
   if (count === 0 && what !== KILL_FROM) return;
@@ -43,7 +44,7 @@ for (const name of ["renameSync", "linkSync", "symlinkSync", "rmSync", "rmdirSyn
   after(fs, name, (...args) => {
     const path = args.findLast((each) => typeof each === "string") ?? "";
     if (path.startsWith(KILL_WATCH)) step(`${name} ${basename(path)}`);
-    else if (name === "renameSync" && path.includes("snapshots")) step("saved copy");
+    else if (name === "renameSync" && path.includes("snapshots") && copies++ === 0) step("saved copy");
   });
 }
 // A new file that has been made and is still empty.

@@ -57,11 +57,14 @@ export function mentionWait(state: StatePaths): void {
   if (isLocked(state, "repair")) printAside("Waiting for another repair to end…");
 }
 
+function canBeUndone({ change, proposal, steps }: Repair): boolean {
+  return change === "in_place" && (proposal?.kind !== "command" || steps.length > 0);
+}
+
 /** What a command that acted on a repair says. */
 export function printOutcome(repair: Repair): void {
   print({ text: repair.id, tone: "bold" }, ` (${repair.check}) `, outcomeOf(repair), `: ${repair.reason}`);
-  if (repair.change === "in_place")
-    print({ text: `To take it back: tailmend repair undo ${repair.id}`, tone: "dim" });
+  if (canBeUndone(repair)) print({ text: `To take it back: tailmend repair undo ${repair.id}`, tone: "dim" });
   else if (repair.question) print({ text: `More: tailmend repair show ${repair.id}`, tone: "dim" });
 }
 
@@ -84,9 +87,9 @@ export async function printRepair(repair: Repair, saved: SavedCopy[]): Promise<v
       saved.map(({ path, version, copy }) => [withTilde(path), version, withTilde(copy)]),
     );
   }
-  if (question || repair.change === "in_place") print();
+  if (question || canBeUndone(repair)) print();
   printField("To decide", question);
-  if (!question && repair.change === "in_place") printField("Undo", `tailmend repair undo ${id}`);
+  if (!question && canBeUndone(repair)) printField("Undo", `tailmend repair undo ${id}`);
 }
 
 export async function printDiagnosis(diagnosis: Diagnosis, overtaken = false): Promise<void> {
