@@ -33,10 +33,6 @@ test("with no service, a proposal is shown, approved, listed and undone", async 
   expect(await box.json("repair", "undo", "r1")).toMatchObject({ outcome: "undone" });
   expect(box.read("app/value.json")).toBe(BROKEN);
   expect(box.read("state/ledger.md")).toContain("a person undid it");
-  expect(await box.run("repair", "show", "r9")).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining("repair list"),
-  });
 });
 
 test("beside the service, a proposal is rejected, made again, approved and undone, and the service tells of it", async () => {

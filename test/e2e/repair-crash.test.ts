@@ -108,7 +108,7 @@ describe("after a SIGKILL at every step", { timeout: 10 * MINUTE }, () => {
 
   test("of an undo, the files are restored byte for byte", async () => {
     const prepare = async () => {
-      const prepared = await threeEdits();
+      const prepared = await threeEdits({ run: MEND });
       await benchOn(prepared.box).patrol();
       return prepared;
     };

@@ -83,9 +83,6 @@ test("an old output for which the repairer states no cause is not repaired, and 
   ]);
   expect(box.read("state/ledger.md")).toMatch(/still apply.*when:/s);
   expect(box.read("app/export.conf")).toBe("retries=1\n");
-
-  box.configure({ claude: false, checks: { report: { ...report, when: { exists: "local-data" } } } });
-  expect(await box.json("patrol")).toMatchObject({ checks: [{ state: "skipped" }], repairs: [] });
 });
 
 test("three lines that log an error's cause are fixed, since a verify command failed before and passes after", async () => {

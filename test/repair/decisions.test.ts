@@ -103,6 +103,13 @@ describe("approval", () => {
   });
 });
 
+test("an id that does not exist is bad usage, and the error says where to look", async () => {
+  await expect(brokenApp(edit()).undo("r9")).rejects.toMatchObject({
+    exitCode: 2,
+    hint: expect.stringContaining("repair list"),
+  });
+});
+
 test("a rejected proposal is noted, cannot be approved, and is not made again", async () => {
   const bench = await proposed();
   await bench.reject("r1", "I will rewrite it");

@@ -3,6 +3,9 @@ import { once } from "node:events";
 import { rmSync, symlinkSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { HOUR } from "../../src/model/time.ts";
+import { inspectLock } from "../../src/readers/lock.ts";
+import { settleRelease } from "../../src/repair/changes/release.ts";
+import { besideName } from "../../src/repair/files/durable.ts";
 import { lacks } from "../support/programs.ts";
 import { deadPid, pause, picture, repairBench } from "../support/repair-bench.ts";
 import { until } from "../support/until.ts";
@@ -108,6 +111,17 @@ test("a fresh lock that replaces the stale one after the gates is left to its ow
   expect((await round)[0].reason).toContain("changed after it was judged");
   expect(bench.read("run/sync.lock")).toBe(`${process.pid}`);
   expect(bench.alerts().filter(({ type }) => type.startsWith("repair."))).toEqual([]);
+});
+
+test("a fresh lock that was moved aside in the stale one's stead is put back", async () => {
+  const bench = locked();
+  const path = bench.write("run/sync.lock", `${deadPid()}`);
+  const stale = await inspectLock(path, undefined, bench.runtime.host);
+  rmSync(path);
+  bench.write(besideName(path, "aside"), `${process.pid}`);
+  await settleRelease([stale], [], bench.runtime.host);
+  expect(Object.keys(picture(bench.path("run")))).toEqual(["other.txt", "sync.lock"]);
+  expect(bench.read(path)).toBe(`${process.pid}`);
 });
 
 test("undo does not replace a lock that a later run has taken", async () => {

@@ -1,5 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, linkSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { describe, expect, test } from "vitest";
 import { DAY } from "../../src/model/time.ts";
 import { lacks } from "../support/programs.ts";
@@ -98,6 +107,19 @@ describe("restoring", () => {
     expect((await bench.patrol())[0].reason).toContain("second hard link");
     expect(bench.read("app/value.json")).toBe(BROKEN);
   });
+
+  test.skipIf(process.getuid?.() !== 0)(
+    "a file keeps its owner when root repairs and restores it",
+    async () => {
+      const bench = brokenApp(edit());
+      const owner = { uid: 1234, gid: 5678 };
+      chownSync(bench.path("app/value.json"), owner.uid, owner.gid);
+      expect(await bench.patrol()).toMatchObject([{ outcome: "fixed" }]);
+      expect(statSync(bench.path("app/value.json"))).toMatchObject(owner);
+      await bench.undo("r1");
+      expect(statSync(bench.path("app/value.json"))).toMatchObject(owner);
+    },
+  );
 
   test("snapshots are private", async () => {
     const bench = brokenApp(edit());
