@@ -10,7 +10,7 @@ import { storeId } from "../src/store/meta.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** A check across the fleet is looked at no more often than this, however many members write. */
-const GATHER = 2 * SECOND;
+const GATHER = 10 * SECOND;
 
 export interface FleetHooks {
   signal: AbortSignal;

@@ -1,5 +1,5 @@
 import { EXIT, type ExitCode } from "../../src/model/errors.ts";
-import { memberCheckName } from "../../src/model/fleet.ts";
+import { memberOfCheck } from "../../src/model/fleet.ts";
 import { plural, shorten } from "../../src/model/text.ts";
 import { formatDuration, MINUTE } from "../../src/model/time.ts";
 import { type Role, runningService } from "../../src/store/presence.ts";
@@ -72,10 +72,7 @@ async function printStatus(
   const warn = (text: string): void => print({ text, tone: "yellow" });
   if (checks.length === 0) print("No verdicts yet. `tailmend patrol` does one round now.");
   // The table of members says the same as their green checks.
-  else
-    await printVerdicts(
-      checks.filter(({ name, state }) => state !== "ok" || !name.startsWith(memberCheckName(""))),
-    );
+  else await printVerdicts(checks.filter(({ name, state }) => state !== "ok" || !memberOfCheck(name)));
   await printRepairs(repairs);
   print();
   if (fleet) await (await import("./output/fleet.ts")).printFleet(fleet, now);

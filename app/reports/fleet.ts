@@ -1,13 +1,13 @@
 // What `status`, `fleet` and the web site show of a fleet. It reads the store alone.
 import {
-  memberCheckName,
+  memberOfCheck,
   type SharedIncident,
   type SharedLedgerEntry,
   type SharedVerdict,
 } from "../../src/model/fleet.ts";
 import { isoTime } from "../../src/model/time.ts";
-import type { CheckState } from "../../src/model/verdict.ts";
-import { storedCheck } from "../../src/store/checks.ts";
+import type { CheckState, Verdict } from "../../src/model/verdict.ts";
+import { storedChecks } from "../../src/store/checks.ts";
 import { fleetMembers, type Member } from "../../src/store/fleet-members.ts";
 import { rowsAfter, sentSoFar } from "../../src/store/fleet-outgoing.ts";
 import { fleetIncidents, fleetLedger, fleetVerdicts, type Hosted } from "../../src/store/fleet-records.ts";
@@ -38,7 +38,12 @@ interface Link {
   problem: string | null;
 }
 
-export type HubReport = Link & { role: "hub"; members: MemberReport[] };
+export type HubReport = Link & {
+  role: "hub";
+  members: MemberReport[];
+  /** Named in `fleet.members`, and never heard. */
+  awaited: string[];
+};
 export type FleetReport = HubReport | (Link & { role: "member"; unsentRows: number });
 
 export interface FleetHistory {
@@ -73,18 +78,29 @@ export function fleetReport(store: Store, now: number): FleetReport | undefined 
     own.push({ name: check, ...rest, checkedAt: isoTime(at), since: isoTime(since) });
     checks.set(host, own);
   }
+  const verdicts = new Map(
+    storedChecks(store).flatMap(({ name, verdict }) => {
+      const member = memberOfCheck(name);
+      return member === undefined ? [] : [[member, verdict] as const];
+    }),
+  );
   const members = fleetMembers(store).map((member) => ({
     name: member.name,
     host: member.host,
-    contact: contactWith(store, member, link.problem === null),
+    contact: contactWith(member, verdicts.get(member.name), link.problem === null),
     lastSeenAt: isoTime(member.seenAt),
     checks: (checks.get(member.name) ?? []).sort((a, b) => (a.name < b.name ? -1 : 1)),
   }));
-  return { role: "hub", ...link, members };
+  const heard = new Set(members.map(({ name }) => name));
+  const awaited = [...verdicts.keys()].filter((name) => !heard.has(name));
+  return { role: "hub", ...link, members, awaited };
 }
 
-function contactWith(store: Store, member: Member, listening: boolean): MemberReport["contact"] {
-  const verdict = storedCheck(store, memberCheckName(member.name))?.verdict;
+function contactWith(
+  member: Member,
+  verdict: Verdict | null | undefined,
+  listening: boolean,
+): MemberReport["contact"] {
   // Only the verdict of a silence remembers anything: when the member was last heard.
   if (verdict?.state === "red") return verdict.memory === undefined ? "contested" : "silent";
   if (!listening) return "unknown";

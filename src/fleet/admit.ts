@@ -37,7 +37,7 @@ function isRival(member: Standing, claim: Claim): boolean {
   return !isSameMachine(member, claim) || member.seenAt > claim.firstAt;
 }
 
-function liveClaim({ claim }: Standing, limit: number, now: number): Claim | undefined {
+export function liveClaim({ claim }: Standing, limit: number, now: number): Claim | undefined {
   return claim && now - claim.lastAt < limit ? claim : undefined;
 }
 

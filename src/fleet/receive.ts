@@ -8,7 +8,7 @@ import { fleetMember, fleetMembers, type Member, saveMember } from "../store/fle
 import { dropCurrentRecords, saveFleetRecords } from "../store/fleet-records.ts";
 import { clearJobFailure, keepNewestFailures, recordJobFailure } from "../store/job-failures.ts";
 import type { Store } from "../store/store.ts";
-import { admit, heartbeatFor } from "./admit.ts";
+import { admit, heartbeatFor, liveClaim } from "./admit.ts";
 import { type Cursor, type Message, readMessage, VERSION } from "./message.ts";
 import { randomId } from "./outgoing.ts";
 import { jobIdOf } from "./redis.ts";
@@ -56,7 +56,8 @@ function misfit(hub: FleetSettings, jobId: string, { name, store }: Message): st
 function take(store: Store, hub: FleetSettings, message: Message, now: number): Receipt {
   const { name } = message;
   const before = fleetMember(store, name);
-  const admission = admit(before, message, silenceLimit(hub, name, before?.maxSilence), now);
+  const limit = silenceLimit(hub, name, before?.maxSilence);
+  const admission = admit(before, message, limit, now);
   const batch = admission.step === "store" ? message.batch : null;
   if (admission.step === "claim" && before) saveMember(store, name, { ...before, claim: admission.claim });
   else if (admission.step !== "drop") {
@@ -65,7 +66,7 @@ function take(store: Store, hub: FleetSettings, message: Message, now: number): 
       ...{ store: id, host, run, mark, maxSilence, seenAt: now },
       ...(batch?.upTo ?? { events: 0, records: 0 }),
       behind: batch?.more ?? true,
-      claim: batch && before ? before.claim : null,
+      claim: (batch && before && liveClaim(before, limit, now)) ?? null,
     });
     if (batch) {
       saveFleetEvents(store, member, batch);

@@ -1,8 +1,7 @@
 // What a member tells its hub. No field holds free text: src/fleet/disclose.ts decides what may leave.
 import type { CheckState, Severity } from "./verdict.ts";
 
-export const LABEL_FIELDS = ["project", "session", "tool", "hook", "model"] as const;
-export type LabelField = (typeof LABEL_FIELDS)[number];
+export type LabelField = "project" | "session" | "tool" | "hook" | "model";
 
 /** An index into the batch's `labels`, or -1 for none. */
 type Label = number;
@@ -74,6 +73,7 @@ export interface Position {
 /** The hub's own checks. No configured check can have a colon in its name. */
 export const LINK_CHECK = "fleet:redis";
 export const memberCheckName = (member: string): string => `member:${member}`;
+export const memberOfCheck = (check: string): string | undefined => /^member:(.+)/.exec(check)?.[1];
 
 /** The name under which the queue inspector lists the messages that the hub set aside. */
 export const FLEET_QUEUE = "fleet";

@@ -30,7 +30,7 @@ function rowsOf(table: "fleet_events" | "fleet_hours", selection: MemberSelectio
   ];
 }
 
-/** A key may come more than once. It is null for events that do not say. */
+/** A key may come more than once, and only the sum of its rows means anything. It is null for events that do not say. */
 export function memberTotals(
   store: Store,
   by: LabelField | "host",
@@ -40,22 +40,25 @@ export function memberTotals(
   const sum = (
     table: "fleet_events" | "fleet_hours",
     period = {},
+    sign = 1,
   ): (KindTotals & { key: string | null })[] => {
     const [rows, ...values] = rowsOf(table, { ...selection, ...period });
     return store.all(
       `SELECT (SELECT name FROM ${names} WHERE ${names}.id = ${column}) AS key, kind,
-         ${table === "fleet_hours" ? "total(events)" : "count(*)"} AS "1",
-         ${AMOUNTS.map((amount) => `total(${amount}) AS ${amount}`)} ${rows} GROUP BY ${column}, kind`,
+         ${sign} * ${table === "fleet_hours" ? "total(events)" : "count(*)"} AS "1",
+         ${AMOUNTS.map((amount) => `${sign} * total(${amount}) AS ${amount}`)} ${rows} GROUP BY ${column}, kind`,
       ...values,
     );
   };
   const { after, until, projects, tools, hooks } = selection;
-  const [firstHour, lastHour] = [Math.ceil((after + 1) / HOUR) * HOUR, Math.floor((until + 1) / HOUR) * HOUR];
-  if (by !== "host" || projects || tools || hooks || firstHour >= lastHour) return sum("fleet_events");
+  const firstHour = Math.ceil((after + 1) / HOUR) * HOUR;
+  if (by !== "host" || projects || tools || hooks || firstHour > until) return sum("fleet_events");
+  // A period mostly ends now, so there is far less to take off its last hour than there would be to add up.
+  const lastHourEnds = Math.ceil((until + 1) / HOUR) * HOUR - 1;
   return [
     ...sum("fleet_events", { until: firstHour - 1 }),
-    ...sum("fleet_hours", { after: firstHour - 1, until: lastHour - 1 }),
-    ...sum("fleet_events", { after: lastHour - 1 }),
+    ...sum("fleet_hours", { after: firstHour - 1 }),
+    ...sum("fleet_events", { after: until, until: lastHourEnds }, -1),
   ];
 }
 

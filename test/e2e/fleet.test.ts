@@ -38,7 +38,7 @@ describe.skipIf(lacks("redis-server"))("a fleet", () => {
     const line = await faultyLine(redis.port);
     const hub = await machine({
       claude: false,
-      fleet: { role: "hub", name: "hq", redis: redis.url },
+      fleet: { role: "hub", name: "hq", redis: redis.url, members: { nas: { max_silence: "3d" } } },
       checks: { team: { kind: "metric", metric: "tool_errors", hosts: "*", max: 100 } },
       alerts: [{ kind: "webhook", url: hook.url, group_wait: "0s" }],
     });
@@ -106,6 +106,7 @@ describe.skipIf(lacks("redis-server"))("a fleet", () => {
     const { stdout, exitCode } = await hub.run("status");
     expect(stdout).toMatch(/^server +silent /m);
     expect(stdout).toMatch(/^laptop +reporting .*red: frustration \(1,525, limit 8\)/m);
+    expect(stdout).toContain("Expected, and never heard: nas.");
     expect(exitCode).toBe(1);
     expect((await hub.run("fleet")).stdout).toMatch(/^desktop +frustration +S2 .* still open/m);
     expect((await hub.json("patrol")).checks.find(({ name }) => name === "member:server").state).toBe("red");

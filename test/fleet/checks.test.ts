@@ -3,7 +3,9 @@ import { metricCheck } from "../../src/checks/metric.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { linkCheck, memberCheck } from "../../src/fleet/checks.ts";
 import { backtest } from "../../src/metrics/backtest.ts";
+import { countsIn, hostGroups } from "../../src/metrics/report.ts";
 import { DAY, HOUR, MINUTE } from "../../src/model/time.ts";
+import { fleetMember } from "../../src/store/fleet-members.ts";
 import { checkBench } from "../support/check-context.ts";
 import { ingest, report } from "../support/read-transcript.ts";
 import { scratch } from "../support/scratch.ts";
@@ -67,6 +69,8 @@ describe("a member's check", () => {
     ]);
     hub.sync(member);
     expect(look(15 * MINUTE).state).toBe("ok");
+    hub.sync(member);
+    expect(fleetMember(hub.store, "laptop").claim).toBeNull();
   });
 });
 
@@ -122,10 +126,15 @@ describe("metrics across hosts", () => {
     ).toBe("unknown");
   });
 
-  test("hourly sums agree with the events at any edge", () => {
+  test("hourly sums agree with the events, wherever a period starts and ends", () => {
     const { hub, laptop } = setUp();
-    for (const since of [0, 1, 2, 3].flatMap((hours) => [-1, 0, 1].map((ms) => NOW - hours * HOUR + ms)))
-      expect(hub.totals("laptop", { since })).toEqual(laptop.totals({ since }));
+    const edges = [0, 20, 60, 80, 180].flatMap((minutes) => [-1, 0].map((ms) => NOW - minutes * MINUTE + ms));
+    for (const after of edges) {
+      for (const until of edges.filter((edge) => edge >= after)) {
+        const { metrics } = hostGroups(hub.store, { after, until }).find(({ key }) => key === "laptop");
+        expect(metrics).toEqual(countsIn(laptop.store, { after, until }));
+      }
+    }
   });
 
   test("reports group the fleet by anything, and leave it out unless asked", () => {

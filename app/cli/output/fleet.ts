@@ -42,6 +42,7 @@ export async function printFleet(fleet: FleetReport, now: number): Promise<void>
         summary(member),
       ]),
     );
+  if (fleet.awaited.length > 0) warn(`Expected, and never heard: ${fleet.awaited.join(", ")}.`);
   if (fleet.problem) warn(`No member can be heard: ${fleet.problem}.`);
 }
 

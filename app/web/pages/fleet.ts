@@ -1,10 +1,10 @@
 // The hub's view of its members.
 import { Hono } from "hono";
 import { hostGroups } from "../../../src/metrics/report.ts";
-import { windowAt } from "../../../src/metrics/window.ts";
+import { END_OF_TIME } from "../../../src/metrics/window.ts";
 import { memberCheckName } from "../../../src/model/fleet.ts";
 import { formatNumber, plural } from "../../../src/model/text.ts";
-import { DAY } from "../../../src/model/time.ts";
+import { DAY, HOUR } from "../../../src/model/time.ts";
 import type { Runtime } from "../../../workers/runtime.ts";
 import {
   checksIn,
@@ -70,9 +70,10 @@ export const fleetPage: Page = {
       return context.render(
         html`${heading("Fleet", prose("Reasons and evidence stay on each machine: run `tailmend explain CHECK` there."), choices("Period", "since", Object.keys(PERIODS), period))}
         ${hub.problem && notice("warn", "alarm", html`<strong>No member can be heard:</strong> ${prose(hub.problem)}`)}
+        ${hub.awaited.length > 0 && notice("info", "clock", `Expected, and never heard: ${hub.awaited.join(", ")}`)}
         ${summary(hub)}
         ${card("Members", memberTable(hub, now))}
-        ${card("Claude Code by host", totalsTable(runtime, now, PERIODS[period]), `Last ${period}`)}
+        ${card("Claude Code by host", totalsTable(runtime, now, PERIODS[period]), `Last ${period}, from the full hour`)}
         ${card("Incidents", incidentTable(incidents), `Open, or from the last ${period}`)}
         ${card("Ledgers", ledgerTable(ledger), `Last ${period}`)}`,
         { title: "Fleet" },
@@ -122,9 +123,11 @@ function checkList(member: MemberReport): Content {
 }
 
 function totalsTable({ store }: Runtime, now: number, period: number): Html {
+  // From a full hour, since the page is drawn often and only the hourly sums are cheap.
+  const after = Math.floor((now - period) / HOUR) * HOUR - 1;
   return table(
     ["Host", "Typed", "Frustrated", "Tool calls", "Tool errors", "Hook blocks", "Output tokens"],
-    hostGroups(store, windowAt(now, period)).map(({ key, metrics }) => [
+    hostGroups(store, { after, until: END_OF_TIME }).map(({ key, metrics }) => [
       key,
       metrics.human_messages,
       metrics.frustration,

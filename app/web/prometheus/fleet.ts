@@ -4,12 +4,10 @@ import { SECOND } from "../../../src/model/time.ts";
 import type { Runtime } from "../../../workers/runtime.ts";
 import { fleetReport, type HubReport, type MemberCheck } from "../../reports/fleet.ts";
 import { type Family, family, type Point } from "./family.ts";
-
-/** Summing a long history is slow, so a sum is reused until this many times its cost has passed. */
-const REST_FACTOR = 100;
+import { countPoints, reusedWhileCostly } from "./totals.ts";
 
 export function fleetFamilies({ store, clock }: Runtime): () => Family[] {
-  let counted = { families: [] as Family[], goodUntil: 0 };
+  const totals = reusedWhileCostly(() => totalFamilies(hostGroups(store, { after: 0, until: END_OF_TIME })));
   return () => {
     const fleet = fleetReport(store, clock.now());
     if (!fleet) return [];
@@ -23,12 +21,7 @@ export function fleetFamilies({ store, clock }: Runtime): () => Family[] {
         connected,
         family("fleet_unsent_rows", "Rows that the hub does not have yet.", [{ value: fleet.unsentRows }]),
       ];
-    const started = performance.now();
-    if (started >= counted.goodUntil) {
-      const families = totalFamilies(hostGroups(store, { after: 0, until: END_OF_TIME }));
-      counted = { families, goodUntil: started + REST_FACTOR * (performance.now() - started) };
-    }
-    return [connected, ...memberFamilies(fleet), ...counted.families];
+    return [connected, ...memberFamilies(fleet), ...totals()];
   };
 }
 
@@ -65,14 +58,10 @@ function memberFamilies({ members }: HubReport): Family[] {
 }
 
 function totalFamilies(groups: Group[]): Family[] {
-  const points = (tokens: boolean, label: string): Point[] =>
-    groups.flatMap(({ key: host, metrics }) =>
-      Object.entries(metrics)
-        .filter(([name]) => name.startsWith("tokens_") === tokens)
-        .map(([name, value]) => ({ labels: { host, [label]: name.replace("tokens_", "") }, value })),
-    );
+  const points = (label: "metric" | "type"): Point[] =>
+    groups.flatMap(({ key: host, metrics }) => countPoints(metrics, label, { host }));
   return [
-    family("fleet_events_total", "Events on each machine, the hub included.", points(false, "metric")),
-    family("fleet_tokens_total", "Tokens on each machine, the hub included.", points(true, "type")),
+    family("fleet_events_total", "Events on each machine, the hub included.", points("metric")),
+    family("fleet_tokens_total", "Tokens on each machine, the hub included.", points("type")),
   ];
 }
