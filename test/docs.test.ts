@@ -56,3 +56,11 @@ test("the page of checks has an example of every kind", () => {
   );
   expect(new Set(shown.map(({ kind }) => kind))).toEqual(new Set(CHECK_KINDS.keys()));
 });
+
+test("every guarantee names a test that exists", () => {
+  const cited = [...textOf("docs/guarantees.md").matchAll(/`([\w/-]+)`: (.+?)(?=; `| \|$)/gm)];
+  expect(cited.length).toBeGreaterThan(40);
+  expect(
+    cited.filter(([, file, title]) => !textOf(`test/${file}.test.ts`).includes(title)).map(([text]) => text),
+  ).toEqual([]);
+});
