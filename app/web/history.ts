@@ -5,7 +5,7 @@ import { isCounted } from "../../src/metrics/counted.ts";
 import { select } from "../../src/metrics/filters.ts";
 import { SECOND } from "../../src/model/time.ts";
 import type { CheckState } from "../../src/model/verdict.ts";
-import { type Sample, samplesSince } from "../../src/store/checks.ts";
+import { firstSampleAt, type Sample, samplesSince } from "../../src/store/checks.ts";
 import { sumEvents } from "../../src/store/event-sums.ts";
 import { firstEventAfter } from "../../src/store/event-totals.ts";
 import type { Store } from "../../src/store/store.ts";
@@ -46,18 +46,14 @@ export function historyOf(
   to: number,
   count: number,
 ): History {
-  const samples = samplesSince(store, check.name, since).filter(({ at }) => at <= to);
   const replay = replayOf(store, check);
-  const start = Math.min(samples[0]?.at ?? to, replay?.start ?? to);
+  const start = Math.min(firstSampleAt(store, check.name) ?? to, replay?.start ?? to);
   const from = Math.max(since, Math.min(start, to - SHORTEST));
   const edge = (index: number): number => from + Math.round(((to - from) * index) / count);
-  let next = 0;
   const slots = Array.from({ length: count }, (_, index): Slot => {
     const span = { from: edge(index), to: edge(index + 1) };
-    while ((samples[next]?.at ?? Number.POSITIVE_INFINITY) <= span.from) next++;
-    const first = Math.max(0, next - 1);
-    while ((samples[next]?.at ?? Number.POSITIVE_INFINITY) <= span.to) next++;
-    const seen = samples.slice(first, next);
+    // Slot by slot, since a busy check's year of samples is too much to hold at once.
+    const seen = samplesSince(store, check.name, span.from, span.to);
     if (seen.length === 0) return { ...span, state: null, value: replay?.valueAt(span.to) ?? null };
     return { ...span, ...worstOf(check.kind, seen, span.to) };
   });

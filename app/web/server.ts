@@ -20,11 +20,15 @@ export interface WebServer {
 
 /** A port that is taken is a problem to report, not a reason to stop watching. */
 export async function serveWeb(service: ServiceView): Promise<WebServer | undefined> {
-  const { config, log } = service.runtime;
+  const { config, state, log } = service.runtime;
   if (config.listen === false) return undefined;
   const { host, port } = config.listen;
-  // Made now, so that a script finds it as soon as /healthz answers.
-  currentToken(service.runtime.state);
+  try {
+    // Made now, so that a script finds it as soon as /healthz answers.
+    currentToken(state);
+  } catch (error) {
+    log.warn({ token: state.token, error: messageOf(error) }, "nobody can sign in, but still watching");
+  }
   const answer = getRequestListener(site(service).fetch, { overrideGlobalObjects: false });
   const inHand = new Set<Promise<void>>();
   const server = createServer((request, response) => {

@@ -23,7 +23,11 @@ export function site(service: ServiceView): Hono {
   const api = lazily(async () => (await import("./api.ts")).apiRoutes(runtime));
   const dashboard = lazily(async () => (await import("./dashboard.ts")).dashboard(service));
   return new Hono()
-    .onError((error, context) => context.text(`${failureOf(error, runtime.log).message}\n`, 500))
+    .onError((error, context) => {
+      // Whoever asked may not have shown the token yet.
+      const { status } = failureOf(error, runtime.log);
+      return context.text("That failed. The service's log says why.\n", status);
+    })
     .use(securityHeaders)
     .get("/healthz", (context) => {
       const problem = health();

@@ -80,14 +80,23 @@ export function saveVerdict(store: Store, verdict: Verdict, stateSince: number):
 }
 
 /** Oldest first, starting with the sample that was in force at `since`. */
-export function samplesSince(store: Store, name: string, since: number): Sample[] {
+export function samplesSince(
+  store: Store,
+  name: string,
+  since: number,
+  until = Number.MAX_SAFE_INTEGER,
+): Sample[] {
   return store.all(
-    `SELECT at, state, value FROM samples WHERE check_name = ?1
+    `SELECT at, state, value FROM samples WHERE check_name = ?1 AND at <= ?3
        AND at >= coalesce((SELECT max(at) FROM samples WHERE check_name = ?1 AND at <= ?2), ?2)
      ORDER BY at, rowid`,
-    name,
-    since,
+    ...[name, since, until],
   );
+}
+
+export function firstSampleAt(store: Store, name: string): number | undefined {
+  return store.get<{ at: number }>("SELECT at FROM samples WHERE check_name = ? ORDER BY at LIMIT 1", name)
+    ?.at;
 }
 
 /** Tells the watcher, which may be another process, that some verdict names other files to watch. */

@@ -133,6 +133,15 @@ test("with its port taken the service keeps watching, and `open` says why there 
   });
 });
 
+test("a token file that cannot be read lets nobody in, and does not stop the watching", async () => {
+  const user = await machine({ claude: false, checks: CHECKS });
+  user.write("state/token/in-the-way", "");
+  const service = await user.start();
+  await until(() => service.output().includes("nobody can sign in"));
+  const { status, body } = await ask(user.url, { headers: { Authorization: "Bearer any" } });
+  expect([status, body]).toEqual([500, "That failed. The service's log says why.\n"]);
+});
+
 test("`open` hands the browser a link that holds no token and works once", async () => {
   const { user } = await running();
   const BROWSER = user.write("browser", `#!/bin/sh\nprintf %s "$1" > "${user.path("opened")}"\n`, 0o755);

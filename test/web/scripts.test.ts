@@ -76,3 +76,28 @@ test.skipIf(lacks("promtool"))("promtool accepts /metrics, which follows the con
   user.configure({});
   await until(async () => !(await get("/metrics")).body.includes("日次"));
 });
+
+test("a count is plotted back to before the service ran, and a frequent job's strip shows its latest runs", async () => {
+  const user = await machine({
+    ping_key: "the-key",
+    checks: { tick: { kind: "job", schedule: "* * * * *" } },
+  });
+  const daysAgo = (days: number) => ({ at: Date.now() - days * 86_400_000 });
+  user.write(
+    transcriptPath(),
+    jsonl(
+      times(5, () => frustrated(daysAgo(20))),
+      times(2, () => frustrated(daysAgo(15))),
+    ),
+  );
+  await user.start();
+  const get = script(user);
+  const values = [...(await get("/checks/frustration")).body.matchAll(/>[\d: -]{16} · (\d+)/g)].map(
+    ([, value]) => value,
+  );
+  expect(values.filter((value, index) => value !== values[index - 1])).toEqual(["5", "7", "2", "0"]);
+
+  for (let run = 0; run < 70; run++) await get("/ping/the-key/tick");
+  await get("/ping/the-key/tick/3");
+  await until(async () => /\b(5\d|60) succeeded[\s\S]*>1 failed/.test((await get("/checks/tick")).body));
+});

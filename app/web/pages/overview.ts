@@ -40,10 +40,10 @@ export const overviewPage: Page = {
         .filter(({ id }) => !waiting.some((repair) => repair.id === id))
         .slice(0, REPAIRS_SHOWN);
       const [tone, shape, title] = headline(rows, waiting.length);
-      const advice = rows.every(({ verdict }) => verdict?.state === "skipped") && rows[0]?.verdict?.advice;
+      const idle = rows.every(({ verdict }) => verdict?.state === "skipped") ? rows[0]?.verdict : null;
       return context.render(
         html`<header class="headline ${tone}">${icon(shape)}<div><h1>${title}</h1><p>${tally(rows, waiting.length)}</p></div></header>
-        ${advice && notice("info", "question", prose(advice))}
+        ${idle?.advice && notice("info", "question", html`<p class="sentence">${withTilde(idle.reason, runtime.home)}. ${prose(idle.advice)}</p>`)}
         ${waiting.length > 0 && card("Waiting for your decision", decisionList(waiting, runtime))}
         ${card("Checks", checkList(rows, runtime))}
         ${recent.length > 0 && card("Latest repairs", repairTable(recent, clock.now(), runtime.home), html`<a href="/repairs">All repairs</a>`)}`,

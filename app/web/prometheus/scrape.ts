@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { Counter, Gauge, Registry } from "prom-client";
+import { failureOf } from "../failure.ts";
 import type { ServiceView } from "../site.ts";
 import { checkFamilies } from "./checks.ts";
 import type { Family } from "./family.ts";
@@ -14,12 +15,14 @@ export function scrapeRoutes(service: ServiceView): Hono {
     transcriptFamilies(service.runtime),
     fleetFamilies(service.runtime),
   ];
-  return new Hono().get("/metrics", async (context) => {
-    // A new one each time, so that a removed check leaves no series behind.
-    const registry = new Registry();
-    for (const family of sources.flatMap((source) => source())) register(registry, family);
-    return context.body(await registry.metrics(), 200, { "Content-Type": registry.contentType });
-  });
+  return new Hono()
+    .onError((error, context) => context.text(`${failureOf(error, service.runtime.log).message}\n`, 500))
+    .get("/metrics", async (context) => {
+      // A new one each time, so that a removed check leaves no series behind.
+      const registry = new Registry();
+      for (const family of sources.flatMap((source) => source())) register(registry, family);
+      return context.body(await registry.metrics(), 200, { "Content-Type": registry.contentType });
+    });
 }
 
 function register(registry: Registry, { name, help, points }: Family): void {

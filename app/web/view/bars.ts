@@ -11,18 +11,14 @@ export interface Share {
 
 /** Greatest first. What does not fit is summed in a last row. */
 export function ranking(shares: Share[], most: number): Html {
-  const rest = shares.slice(most);
-  const others = {
-    label: `${formatNumber(rest.length)} more`,
-    value: rest.reduce((sum, { value }) => sum + value, 0),
-  };
-  const rows: Share[] = rest.length > 1 ? [...shares.slice(0, most), others] : shares;
+  const [rows, rest] = shares.length > most + 1 ? [shares.slice(0, most), shares.slice(most)] : [shares, []];
   const greatest = Math.max(1, ...rows.map(({ value }) => value));
+  const remainder = formatNumber(rest.reduce((sum, { value }) => sum + value, 0));
   return html`<ol class="ranking body">${rows.map(
-    ({ label, value, note }) => html`<li><span>${label}</span>
+    ({ label, value, note }) => html`<li><span class="label">${label}</span>
       <span class="number">${note && html`<span class="note">${note}</span>`} <strong>${formatNumber(value)}</strong></span>
       <svg aria-hidden="true"><rect class="column" width="${rounded((100 * value) / greatest)}%" height="100%" rx="3"/></svg></li>`,
-  )}</ol>`;
+  )}${rest.length > 0 && html`<li class="soft">${formatNumber(rest.length)} more<span class="number">${remainder}</span></li>`}</ol>`;
 }
 
 export interface Column {
@@ -44,11 +40,13 @@ export function columns(all: Column[]): Html {
       html`<rect class="column" x="${left}%" y="${top}%" width="${rounded(0.7 * width)}%" height="${rounded(100 - top)}%" rx="1.5"/>`
     );
   });
+  const [start = "", end = ""] = [all[0]?.first, all.at(-1)?.last];
+  const year = start.slice(0, 4) !== end.slice(0, 4) && `, ${start.slice(0, 4)}`;
   const peak = all.reduce((most, other) => (other.value > most.value ? other : most));
   return html`<figure class="plot small"><svg role="img" aria-label="${peak.value ? `Highest: ${words(peak)}` : "None"}">
     ${gridLines(scale, compact)}${bars}
-    <g class="axis"><text y="100%" dy="18">${dayLabel(all[0]?.first ?? "")}</text>
-      <text x="100%" y="100%" dy="18" text-anchor="end">${dayLabel(all.at(-1)?.last ?? "")}</text></g>
+    <g class="axis"><text y="100%" dy="18">${dayLabel(start)}${year}</text>
+      <text x="100%" y="100%" dy="18" text-anchor="end">${dayLabel(end)}</text></g>
     ${all.map((column, index) => readout(rounded(index * width), width, words(column)))}
   </svg></figure>`;
 }

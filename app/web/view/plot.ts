@@ -120,23 +120,23 @@ function repairMarks(repairs: Repair[], { from }: History, x: Drawing["x"]): Htm
   const labelled: number[] = [];
   return repairs.flatMap((repair) => {
     const [tone, , outcome] = outcomeOf(repair);
-    const made = { at: repair.appliedAt ?? repair.startedAt, words: outcome };
+    const made = { at: repair.appliedAt ?? repair.startedAt, words: outcome, label: repair.id };
     const marks =
       repair.outcome === "undone" && repair.endedAt
         ? [
-            { at: repair.endedAt, words: outcome },
+            { at: repair.endedAt, words: outcome, label: "undo" },
             { ...made, words: "applied" },
           ]
         : [made];
     return marks
       .filter(({ at }) => at >= from)
-      .map(({ at, words }) => {
+      .map(({ at, words, label }) => {
         const place = Math.min(x(at), 100);
         const hasRoom = labelled.every((other) => Math.abs(other - place) > LABEL_ROOM);
         if (hasRoom) labelled.push(place);
         return html`<a class="mark ${tone}" href="${repairPath(repair.id)}"><title>${repair.id} ${words}, ${formatTime(at)}</title>
           <line x1="${place}%" x2="${place}%" y1="-6" y2="100%"/><circle cx="${place}%" cy="-6" r="4.5"/>
-          ${hasRoom && html`<text x="${place}%" y="-16" text-anchor="middle">${repair.id}</text>`}</a>`;
+          ${hasRoom && html`<text x="${place}%" y="-16" text-anchor="middle">${label}</text>`}</a>`;
       });
   });
 }

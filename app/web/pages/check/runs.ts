@@ -19,6 +19,8 @@ import { timeAxis, timeScale } from "../../view/scale.ts";
 
 type RunState = ExpectedRun["state"] | ActualRun["state"];
 
+const MOST_MARKS = 60;
+
 const RING = "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0";
 
 const MARKS: Record<RunState, { words: string; tone: Tone; shape: string; filled?: boolean }> = {
@@ -58,12 +60,24 @@ async function runsCard(
     return {
       content: card(
         "Runs",
-        strips.map((strip) => stripView(strip, context.now, strips.length > 1)),
+        strips.map((strip) => stripView(cropped(strip), context.now, strips.length > 1)),
       ),
     };
   } catch (error) {
     return { content: card("Runs", empty(`They cannot be read: ${describeFailure(error)}`)) };
   }
+}
+
+/** Both lanes start together: where records begin, or later if one of them would be crowded. */
+function cropped({ name, expected, actual }: RunStrip): RunStrip {
+  const cuts = [expected, actual].map((runs) => runs.at(-MOST_MARKS - 1)?.at ?? 0);
+  const firstSeen = expected.find(({ state }) => state !== "unseen")?.at ?? 0;
+  const after = Math.max(...cuts, Math.min(firstSeen, actual[0]?.at ?? firstSeen) - 1);
+  return {
+    name,
+    expected: expected.filter(({ at }) => at > after),
+    actual: actual.filter(({ at }) => at > after),
+  };
 }
 
 function stripView({ name, expected, actual }: RunStrip, now: number, isNamed: boolean): Html {
