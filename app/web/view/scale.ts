@@ -60,7 +60,7 @@ export function timeAxis(from: number, to: number): Html {
   return html`${labels}`;
 }
 
-export function timeLabel(time: number, step: number): string {
+function timeLabel(time: number, step: number): string {
   const [date = "", clock = ""] = formatTime(time).split(" ");
   if (step < MINUTE) return `${clock}:${String(new Date(time).getSeconds()).padStart(2, "0")}`;
   return step < DAY && clock !== "00:00" ? clock : dayLabel(date);
