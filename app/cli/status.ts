@@ -43,7 +43,7 @@ export function membersOf({ fleet }: StatusReport): MemberReport[] {
   return fleet?.role === "hub" ? fleet.members : [];
 }
 
-function statusLine(report: StatusReport): string {
+export function statusLine(report: StatusReport): string {
   const { checks, repairs, service, outbox } = report;
   const failing = membersOf(report).filter((member) => failingChecks(member).length > 0);
   const red = checks.filter(({ state }) => state === "red").map(({ name }) => name);
