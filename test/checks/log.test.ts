@@ -1,10 +1,13 @@
+import { truncateSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { logCheck } from "../../src/checks/log/index.ts";
 import { DAY, HOUR, isoTime, MINUTE, SECOND } from "../../src/model/time.ts";
-import { pruneLogEvents } from "../../src/store/log-events.ts";
+import { createLogReader } from "../../src/readers/log/index.ts";
+import { pruneLogEvents, saveLogEvents } from "../../src/store/log-events.ts";
 import { saveSourceStatus } from "../../src/store/sources.ts";
 import { growingLog, MTIME as NOW } from "../readers/log/log-bench.ts";
 import { checkBench } from "../support/check-context.ts";
+import { scratch } from "../support/scratch.ts";
 
 const ago = (time: number, text: string) => `${isoTime(NOW - time)} ${text}\n`;
 
@@ -149,7 +152,36 @@ describe("what cannot be read", () => {
   test("a log in another encoding is pointed out", async () => {
     const { log, look } = logBench();
     log().append(Buffer.from("0a83478389815b0a", "hex"));
-    expect((await look()).reason).toContain("line 2 of sync.log is not utf-8: set `encoding`");
+    expect(await look()).toMatchObject({
+      state: "unknown",
+      reason: "line 2 of sync.log is not utf-8: set `encoding`",
+    });
+  });
+
+  test("a garbled line is forgotten once the log has gone on for a day", async () => {
+    const { log, look } = logBench();
+    const garbled = Buffer.from("83478389815b0a", "hex");
+    log().append(
+      Buffer.concat([Buffer.from(ago(2 * DAY, "start")), garbled, Buffer.from(ago(HOUR, "done"))]),
+    );
+    expect((await look()).state).toBe("ok");
+  });
+
+  test("a log that is one line, too long to read, is unknown for as long as it stays so", async () => {
+    const { log, look, store } = logBench();
+    const path = scratch().write("sync.log", "");
+    truncateSync(path, 1e8);
+    log(path);
+    const start = { path: "sync.log", mtime: NOW, size: 1e8, encoding: "utf-8", memory: null };
+    const reader = createLogReader(start, { match: [], ignore: [] });
+    reader.oversized({ offset: 0, line: 1 }, 1e8);
+    saveLogEvents(store, 1, reader.finish().events);
+    expect(await look({ path }, NOW + 2 * DAY)).toMatchObject({
+      state: "unknown",
+      reason: expect.stringContaining("CR alone"),
+    });
+    truncateSync(path, 0);
+    expect((await look({ path })).state).toBe("ok");
   });
 
   test("an ambiguous date is pointed out", async () => {

@@ -13,6 +13,8 @@ import {
   type StreamActivity,
 } from "../../store/log-events.ts";
 import { type SourceProblem, sourceStatus } from "../../store/sources.ts";
+import { type FoundFile, findFiles } from "../../watch/find-files.ts";
+import { FRAMING_LIMITS } from "../../watch/framing.ts";
 import { type CheckContext, type CheckKind, EVIDENCE_LIMIT } from "../kind.ts";
 import { judgeRepair, type Recovery, RUN_SETTLES, recoveries } from "./later-runs.ts";
 import { type LogSpec, logShape } from "./spec.ts";
@@ -95,7 +97,34 @@ function evaluate(spec: LogSpec, context: CheckContext): Finding {
       advice: "Correct `path`. If the log exists only at times, add `when: { exists: PATH }` to this check.",
     };
   }
+  if (activity.some(({ garbledLine }) => garbledLine !== null)) {
+    return {
+      ...counted,
+      state: "unknown",
+      reason: notes.join("; "),
+      advice:
+        "Errors in what cannot be read would be missed. Give the log's own `encoding`, such as shift_jis.",
+    };
+  }
+  const endless = endlessLog(spec, activitySince(store, source, 0));
+  if (endless) {
+    return {
+      ...counted,
+      state: "unknown",
+      reason: `${basename(endless.path)} is one line, too long to read: its lines may end in CR alone`,
+      advice: "Have its lines end in LF or CRLF, or rotate it before it reaches 64 MB.",
+    };
+  }
   return { ...counted, state: "ok", reason: [count, ...notes].join("; ") };
+}
+
+/** Reading never gets past a first line that is too long and has no end, until the file is rotated. */
+function endlessLog(spec: LogSpec, activity: StreamActivity[]): FoundFile | undefined {
+  const stuck = activity.filter(({ at, oversizedLines }) => at === 0 && oversizedLines > 0);
+  if (stuck.length === 0) return undefined;
+  return findFiles(spec.path).matches.find(
+    ({ path, stats }) => stats.size > FRAMING_LIMITS.longestLine && stuck.some((each) => each.path === path),
+  );
 }
 
 function trial(spec: LogSpec, since: number, { store, now, source = "" }: CheckContext): Trial {

@@ -7,7 +7,7 @@ const UNSEEN: [first: string, pattern: RegExp, replacement: string][] = [
   ["\ufeff", /\ufeff/g, ""],
   // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with one
   ["\x1b", /\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)/g, ""],
-  ["\r", /\r(?![^\r\n])/g, ""],
+  ["\r", /(?<!\r)\r+\n/g, "\n"],
 ];
 
 /** A block's lines as they would be seen. Their number does not change. */
@@ -40,9 +40,11 @@ export function lineOffsets({ bytes, offset }: LineBlock, encoding: string): (in
 }
 
 /** One bad byte is an accident. Several close together are another encoding. */
-const GARBLED = /\ufffd[^\n\ufffd]{0,3}\ufffd[^\n\ufffd]{0,3}\ufffd/;
+const GARBLED = /\ufffd[^\n\ufffd]{0,3}\ufffd[^\n\ufffd]{0,3}\ufffd[^\n]*/g;
 
-/** Where in the text the first garbled line is, or -1. */
+/** Where in the text the last garbled line is, or -1. */
 export function findGarbled(text: string): number {
-  return text.includes("\ufffd") ? text.search(GARBLED) : -1;
+  let last = -1;
+  if (text.includes("\ufffd")) for (const { index } of text.matchAll(GARBLED)) last = index;
+  return last;
 }

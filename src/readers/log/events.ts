@@ -23,7 +23,7 @@ export type LogActivity = {
   /** Its last line reads like the end of a run. */
   finished: boolean;
   oversizedLines: number;
-  /** The first line that is plainly in another encoding. */
+  /** The last line that is plainly in another encoding, until the log has gone on for a day without one. */
   garbledLine: number | null;
 };
 

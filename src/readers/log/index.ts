@@ -3,7 +3,7 @@
 // An error is stored as soon as its first line is read, since nothing says that a trace has ended.
 // It stays open in `memory`, and each later read that may add to it withdraws it and gives it again.
 import type { LogRules } from "../../model/check.ts";
-import { MINUTE } from "../../model/time.ts";
+import { DAY, MINUTE } from "../../model/time.ts";
 import type { LineBlock, Reader, ReaderStart } from "../reader.ts";
 import { blockDecoder, findGarbled, lineOffsets } from "./block-text.ts";
 import { blockDater, stampReader } from "./dating.ts";
@@ -24,10 +24,16 @@ type Memory = {
   /** The error whose trace may go on. It is null if ignored, and its trace is passed over. */
   open: { trace: Trace; error: LogError | null } | null;
   activity: LogActivity;
+  /** The time of `activity.garbledLine`. */
+  garbledAt: number;
+  /** The last error of an unfinished line, which the rest of it may take back. */
+  provisional?: number;
 };
 
 /** How much of a line is matched. */
 const LONGEST_LINE = 1024 * 1024;
+/** A bar is redrawn many times, and its last error stands for all. */
+const PROGRESS = /^[\s([]{0,8}[\d.]{1,6} ?%|\d% ?[|[]|[█▉▊▋▌▍▎▏━]|\[[=#]{1,200}[> .-]{0,200}\]/;
 const END_OF_RUN = /\b(?:done|finished|completed?|succe\w{2,9}|ok|exit(?:ed|ing)?|ended)\b|完了|終了|成功/i;
 
 export function createLogReader(start: ReaderStart, rules: LogRules): Reader<LogEvents> {
@@ -38,7 +44,7 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
   const judge = lineRules(rules);
   const before = start.memory as Memory | null;
   const state: Memory = structuredClone(before) ?? {
-    ...{ size, mtime, dated: null, open: null },
+    ...{ size, mtime, dated: null, open: null, garbledAt: 0 },
     activity: { at: 0, written: 0, finished: false, oversizedLines: 0, garbledLine: null },
   };
   let settled: Memory | undefined;
@@ -51,6 +57,8 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
     hasRead = true;
     // The first line may have been counted while it was unfinished.
     withdrawn.push(offset);
+    if (state.provisional !== undefined) withdrawn.push(state.provisional);
+    state.provisional = undefined;
     const error = state.open?.error;
     if (error) {
       withdrawn.push(error.offset);
@@ -90,47 +98,48 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
     state.open = { trace: beginTrace(printedText(line, stamp), stamp !== undefined), error };
   }
 
-  /** A progress bar returns the carriage in mid-line, and each part is a message. The last error stands for all. */
-  function lastErrorPart(line: string): string | undefined {
-    return line
-      .split("\r")
-      .map((part) => part.slice(0, LONGEST_LINE))
-      .findLast((part) => judge.isError(part) && !judge.isIgnored(part));
-  }
-
-  function ownTime(part: string): RecordTime | undefined {
-    const stamp = findStamp(part);
-    return stamp && readStamp(stamp.text);
-  }
-
+  /** A carriage return ends a record as a line feed does. Only line feeds move the watcher's cursor. */
   function lines(block: LineBlock): number {
     begin(block.offset);
-    const text = decode(block);
+    const written = decode(block);
+    const text = written.replaceAll("\r", "\n");
     const offsetOf = lineOffsets(block, start.encoding);
     const dateAt = blockDater(text, state.dated, readStamp);
     const timeAt = (end: number): RecordTime => dateAt(end) ?? { at: mtime, doubt: null };
     const nextCandidate = judge.candidateFinder(text);
     const garbled = findGarbled(text);
-    const hasReturns = text.includes("\r");
     let candidate = -1;
     let index = 0;
-    for (let from = 0, end = 0; from < text.length; from = end + 1, index++) {
+    let lineStart = 0;
+    let returns = 0;
+    let redrawn: number | undefined;
+    for (let from = 0, end = 0; from < text.length; from = end + 1) {
+      if (from > 0 && written[from - 1] === "\r") returns++;
+      else if (from > 0) {
+        index++;
+        lineStart = from;
+        returns = 0;
+        redrawn = undefined;
+      }
       end = text.indexOf("\n", from);
       if (end < 0) end = text.length;
-      if (garbled >= from && garbled < end) state.activity.garbledLine ??= block.line + index;
+      // Returns number the lines of a file that has had no line feed, as they do in an editor.
+      const number = block.line + index === 1 ? 1 + returns : block.line + index;
+      if (garbled >= from && garbled < end) {
+        state.activity.garbledLine = number;
+        state.garbledAt = timeAt(end).at;
+      }
       if (candidate < from) candidate = nextCandidate(from);
       if (candidate > end && !state.open) continue;
       const line = text.slice(from, Math.min(end, from + LONGEST_LINE));
-      if (extend(line)) continue;
-      const redrawn = hasReturns && line.includes("\r");
-      const error = redrawn ? lastErrorPart(text.slice(from, end)) : judge.isError(line) ? line : undefined;
-      if (error === undefined) continue;
-      openError(error, () => ({
-        offset: offsetOf(index),
-        line: block.line + index,
-        written: mtime,
-        ...((redrawn && ownTime(error)) || timeAt(end)),
-      }));
+      if (extend(line) || !judge.isError(line)) continue;
+      // Within a line, characters stand in for bytes: an offset need only be unique and stable.
+      let offset = offsetOf(index) + from - lineStart;
+      if ((returns > 0 || written[end] === "\r") && PROGRESS.test(line) && !findStamp(line)) {
+        redrawn ??= offset;
+        offset = redrawn;
+      }
+      openError(line, () => ({ offset, line: number, written: mtime, ...timeAt(end) }));
     }
     const filled = text.trimEnd();
     if (filled !== "") {
@@ -138,9 +147,10 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
       const lastEnd = text.indexOf("\n", filled.length);
       const { at } = timeAt(lastEnd < 0 ? text.length : lastEnd);
       Object.assign(state.activity, { at, written: mtime, finished: END_OF_RUN.test(lastLine) });
+      if (at > state.garbledAt + DAY) state.activity.garbledLine = null;
     }
     state.dated = dateAt(filled.length);
-    return index;
+    return text === "" ? 0 : index + 1;
   }
 
   return {
@@ -148,11 +158,14 @@ export function createLogReader(start: ReaderStart, rules: LogRules): Reader<Log
     oversized: ({ offset }) => {
       begin(offset);
       state.activity.oversizedLines++;
+      state.activity.written = mtime;
     },
     unfinished: (block) => {
       begin(block.offset);
       settled = structuredClone(state);
       lines(block);
+      const last = state.open?.error?.offset;
+      if (last !== undefined && last > block.offset) settled.provisional = last;
     },
     finish: () => ({
       events: { withdrawn, errors: [...errors.values()], activity: hasRead ? state.activity : null },

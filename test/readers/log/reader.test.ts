@@ -110,18 +110,6 @@ describe("bytes", () => {
     expect(errorsIn("copying\rcopied\rERROR disk full\n")).toHaveLength(1);
   });
 
-  test("of a line that was redrawn, the last error counts, by its own level and time", () => {
-    const parts = [
-      "2026-07-10 08:00Z INFO 10%",
-      "2026-07-10 08:01Z ERROR old",
-      "2026-07-11 09:00Z ERROR new",
-      "INFO end",
-    ];
-    expect(errorsIn(`${parts.join("\r")}\r`)).toMatchObject([
-      { text: "ERROR new", at: Date.UTC(2026, 6, 11, 9) },
-    ]);
-  });
-
   test("a JSON line that was cut short keeps its time", () => {
     const cut = '{"level":"error","time":"2026-07-01T08:00:00Z","msg":"the rest is lo\n';
     expect(errorsIn(cut)).toMatchObject([{ at: Date.UTC(2026, 6, 1, 8) }]);
