@@ -4,7 +4,7 @@ import { z } from "zod";
 import { positiveDuration } from "../model/fields.ts";
 import { type PathPattern, patternText } from "../model/path-pattern.ts";
 import { formatNumber, plural } from "../model/text.ts";
-import { earliest, formatTime, SECOND } from "../model/time.ts";
+import { DAY, earliest, formatTime, SECOND } from "../model/time.ts";
 import type { Evidence, Finding } from "../model/verdict.ts";
 import type { Found, FoundFile } from "../watch/find-files.ts";
 import { ageText, staleAt } from "./age.ts";
@@ -24,6 +24,8 @@ interface Output extends FoundFile {
   staleAt?: number;
 }
 
+/** A share or a memory card may keep its times in another zone. */
+const CLOCK_SLACK = DAY;
 const SIZE_HINT = "expected a number of bytes, or a size such as 10KB or 1.5MiB";
 
 const size = z
@@ -51,13 +53,19 @@ export const freshCheck: CheckKind<FreshSpec> = {
 };
 
 function judge(spec: FreshSpec, { matches, problems }: Found, context: CheckContext): Finding {
-  const outputs = matches.map((file) => inspect(file, spec, context));
+  // One file from a wrong clock would be the newest, and fresh, for as long as its date lies ahead.
+  const isAhead = ({ stats }: FoundFile): boolean =>
+    spec.max_age !== undefined && stats.mtimeMs > context.now + CLOCK_SLACK;
+  const ahead = matches.filter(isAhead);
+  const outputs = matches.filter((file) => !isAhead(file)).map((file) => inspect(file, spec, context));
   const judged = spec.each ? outputs.toReversed() : outputs.slice(0, 1);
   const faulty = judged.filter(({ fault }) => fault);
   const [subject] = [...faulty, ...judged];
   // What is out of sight could be the newest match, or one more fault; it cannot undo any other answer.
   const isCertain = spec.each ? faulty.length > 0 : subject && !subject.fault && spec.min_size === undefined;
   if (problems.length > 0 && !isCertain) return cannotLook(problems);
+  const isSettled = spec.each ? faulty.length > 0 : subject && !subject.fault;
+  if (ahead.length > 0 && !isSettled) return datedAhead(ahead, context);
   if (!subject) {
     const text = spec.path.glob === undefined ? "does not exist" : "matches nothing";
     const path = patternText(spec.path);
@@ -84,6 +92,15 @@ function judge(spec: FreshSpec, { matches, problems }: Found, context: CheckCont
     state: "ok",
     reason: `${age}${among}${excused ? "; the machine has just woken" : ""}`,
     ...measures,
+  };
+}
+
+function datedAhead(files: FoundFile[], { now }: CheckContext): Finding {
+  return {
+    state: "unknown",
+    reason: firstOf(files.map(({ path, stats }) => `${basename(path)} is ${ageText(stats.mtimeMs, now)}`)),
+    evidence: files.map(evidenceOf),
+    advice: "Its age cannot be told. Correct the clock of whatever wrote it, then write it again.",
   };
 }
 

@@ -61,3 +61,14 @@ test("a pattern matches a name as macOS spells it", async () => {
   bench.write("データ-1.csv".normalize("NFD"), "rows");
   expect((await bench.evaluate({ path: "データ-*.csv", max_age: "1h" })).state).toBe("ok");
 });
+
+test("a file dated days ahead hides no stale output", async () => {
+  const hidden = outputs({ "out/ahead": -72, "out/stale": 80 });
+  expect(await hidden.look({})).toMatchObject({
+    state: "unknown",
+    reason: "ahead is dated 3d in the future",
+  });
+  expect((await hidden.look({ each: true })).state).toBe("red");
+  expect((await outputs({ "out/ahead": -72, "out/new": 1 }).look({})).state).toBe("ok");
+  expect((await outputs({ "out/other-zone": -9 }).look({})).state).toBe("ok");
+});

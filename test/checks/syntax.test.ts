@@ -16,6 +16,7 @@ test.each([
   ["a.sh", "#!/bin/sh\nfi\n", 2],
   ["job", "#!/usr/bin/env bash\ntrue\ndone\n", 3],
   ["crlf.sh", "#!/bin/sh\r\ntrue\r\n", 1],
+  ["cr.sh", "#!/bin/sh\rtrue\r", 1],
   ["a.js", "import a from 'a';\nconst = 1;", 2],
   ["a.cjs", "import a from 'a';", 1],
   ["a.ts", "let a: number;\nlet b: = 1;", 2],
@@ -73,4 +74,12 @@ test("a missing interpreter is unknown, unless the script has not changed since 
 
 test("a path with no script is unknown", async () => {
   expect((await scripts({}).look()).state).toBe("unknown");
+});
+
+test("a listed script that has gone is unknown, though the others parse", async () => {
+  const finding = await scripts({ "a.json": "{}" }).evaluate({ path: ["s/a.json", "s/gone.sh"] });
+  expect(finding).toMatchObject({
+    state: "unknown",
+    reason: expect.stringContaining("gone.sh: does not exist"),
+  });
 });

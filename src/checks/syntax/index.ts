@@ -51,6 +51,10 @@ function survey(patterns: PathPattern[], passed: Set<string>): Survey {
     const isFolder = written.glob === undefined && findFiles(written).matches[0]?.stats.isDirectory();
     const pattern = isFolder ? { root: written.root, glob: "**" } : written;
     if (isFolder) found.watches.push(pattern);
+    // The others in the list must not hide one that has gone.
+    if (patterns.length > 1 && isMissingAt(written.root)) {
+      found.problems.push({ path: written.root, cause: "does not exist; correct the check's `path`" });
+    }
     for (const entry of walk(pattern)) {
       if (INSTALLED.test(entry.path.slice(pattern.root.length))) continue;
       if ("cause" in entry) found.problems.push(entry);
@@ -61,6 +65,11 @@ function survey(patterns: PathPattern[], passed: Set<string>): Survey {
     }
   }
   return found;
+}
+
+function isMissingAt(root: string): boolean {
+  const { matches, problems } = findFiles({ root });
+  return matches.length + problems.length === 0;
 }
 
 function add(found: Survey, { path, stats }: FoundFile, passed: Set<string>): void {

@@ -80,6 +80,10 @@ export async function shellFault(
   if (/^[^\n]*\r\n/.test(bytes) && process.platform !== "win32") {
     return { message: "has Windows (CRLF) line endings, which a shell cannot run; save it with LF", line: 1 };
   }
+  // A shell reads such a file as one line, and after `#!` as one comment.
+  if (/^[^\r\n]*\r(?!\n)/.test(bytes)) {
+    return { message: "has CR line endings, which a shell cannot run; save it with LF", line: 1 };
+  }
   const name = basename(shell);
   // A script switches extglob on by running `shopt`, and nothing is run here.
   const extglob = name === "bash" && bytes.includes("extglob") ? ["-O", "extglob"] : [];
