@@ -43,9 +43,13 @@ export function parseChecks(
       return [];
     }
     if (!implementation) {
+      const builtIns =
+        !kind && options.hasBuiltIns
+          ? `. The built-in checks, which need no kind, are ${[...BUILT_IN_CHECKS.keys()].join(", ")}`
+          : "";
       file.complain(
         [...at, "kind"],
-        `${kind ? "" : "is required; "}allowed values: ${[...CHECK_KINDS.keys()].join(", ")}`,
+        `${kind ? "" : "is required; "}allowed values: ${[...CHECK_KINDS.keys()].join(", ")}${builtIns}`,
       );
       return [];
     }

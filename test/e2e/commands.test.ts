@@ -1,3 +1,4 @@
+import { chmodSync, mkdirSync } from "node:fs";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { HOUR } from "../../src/model/time.ts";
@@ -119,3 +120,34 @@ test("a damaged store is reported by every command, and left as it is", async ()
   }
   expect(user.read("state/store.db")).toBe(text);
 });
+
+test("a complaint about a secret's key is shown whole, and the secret is not", async () => {
+  const user = await machine({
+    alerts: [{ kind: "webhook", url: "http://127.0.0.1/", secret: "not base64!" }],
+  });
+  const { stderr } = await user.run("patrol");
+  expect(stderr).toContain("secret: expected whsec_");
+  expect(stderr).not.toContain("not base64!");
+});
+
+test("a misspelt built-in check is shown the right names", async () => {
+  const user = await machine({ checks: { frustation: { max: 3 } } });
+  expect((await user.run("patrol")).stderr).toMatch(/need no kind, are .*frustration/);
+});
+
+test("with no configuration file, `explain` calls a check built in", async () => {
+  const user = await machine({}, { TAILMEND_CONFIG: undefined });
+  user.write("home/.claude/CLAUDE.md", "x");
+  expect((await user.run("explain", "inject_bytes")).stdout).toContain("A metric check, built in.");
+});
+
+test.skipIf(process.getuid?.() === 0)(
+  "a project that cannot be listed does not pass for an empty one",
+  async () => {
+    const user = await machine();
+    mkdirSync(user.path("closed"), 0o300);
+    const result = await user.run("patrol", "--project", "closed");
+    chmodSync(user.path("closed"), 0o700);
+    expect(result).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("permission denied") });
+  },
+);

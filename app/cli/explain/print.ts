@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { formatNumber, plural } from "../../../src/model/text.ts";
 import { formatDuration, formatTime } from "../../../src/model/time.ts";
 import type { Sample } from "../../../src/store/checks.ts";
@@ -53,7 +54,7 @@ async function printShare({ by, groups }: Share): Promise<void> {
 function ruleLines({ check, verdict, silencedUntil }: Explanation): string[] {
   const { window } = check.traits;
   const period = window ? ` in ${formatDuration(window)}` : "";
-  const place = check.origin ? `set in ${check.origin}` : "built in";
+  const place = check.origin && existsSync(check.origin) ? `set in ${check.origin}` : "built in";
   return [
     verdict.limit !== undefined &&
       check.traits.metric &&
