@@ -60,7 +60,7 @@ function settle(
   const { context, check } = site;
   const { result, verdict } = verification;
   const repair = { ...verified, after: verdict.value, deadline: undefined };
-  const reason = `${changeOf(proposal).summary(proposal)}${result === "failed" ? ", but" : ";"} ${verification.reason}`;
+  const reason = `${changeOf(proposal).summary(proposal, repair.steps)}${result === "failed" ? ", but" : ";"} ${verification.reason}`;
   switch (result) {
     case "failed":
       return rollBack(context, repair, reason);

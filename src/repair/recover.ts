@@ -79,7 +79,7 @@ async function finishRelease(
     ? (await runVerifyCommands({ context, check })).at(-1)?.failure
     : undefined;
   const verdict = await check?.evaluate();
-  const done = releaseChange.summary(proposal);
+  const done = releaseChange.summary(proposal, steps);
   const repair: Repair = { ...interrupted, steps, after: verdict?.value, deadline: undefined };
   if (!failure && verdict?.state === "ok") {
     const reason = `${done}; the check is green: ${verdict.reason}`;

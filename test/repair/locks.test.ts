@@ -141,3 +141,12 @@ test("a doubtful lock among the matches holds up no dead one", async () => {
   expect(await bench.patrol()).toMatchObject([{ outcome: "improved" }]);
   expect([bench.exists("run/dead.lock"), bench.exists("run/doubtful.lock")]).toEqual([false, true]);
 });
+
+test("when only some locks can be released, the outcome says which", async () => {
+  const bench = locked({ path: "run/*.lock" });
+  const [freed, stuck] = ["a", "b"].map((name) => bench.write(`run/${name}.lock`, `${deadPid()}`));
+  bench.write(`${besideName(stuck, "aside")}/in-the-way`, "");
+  const [{ outcome, reason }] = await bench.patrol();
+  expect([outcome, bench.exists(freed), bench.exists(stuck)]).toEqual(["improved", false, true]);
+  expect(reason).toContain(`released ${freed} and left ${stuck} in place;`);
+});

@@ -27,7 +27,7 @@ export interface Change<Kind extends Proposal> {
   /** Throws `NothingChanged` rather than overwrite a later edit. */
   restore(proposal: Kind, steps: Step[], snapshot: string): void;
   /** What was done, for the ledger: `changed a.sh`. */
-  summary(proposal: Kind): string;
+  summary(proposal: Kind, done: Step[]): string;
 }
 
 export type ProposalOf<Kind extends Proposal["kind"]> = Extract<Proposal, { kind: Kind }>;

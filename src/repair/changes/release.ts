@@ -63,9 +63,21 @@ export const releaseChange: Change<ProposalOf<"release_lock">> = {
     return { steps: done };
   },
   restore: (_, steps, snapshot) => restoreSteps(steps, snapshot),
-  summary: ({ locks }) =>
-    `released ${locks.map(({ path, flag }) => (flag ? `${flag.key} in ${path}` : path)).join(", ")}`,
+  summary: ({ locks }, done) => {
+    const left = locks.filter((lock) => !done.some(({ path }) => isInside(path, placeOf(lock))));
+    const released = locks.filter((lock) => !left.includes(lock));
+    return [
+      released.length > 0 && `released ${namesOf(released)}`,
+      left.length > 0 && `left ${namesOf(left)} in place`,
+    ]
+      .filter(Boolean)
+      .join(" and ");
+  },
 };
+
+function namesOf(locks: SeenLock[]): string {
+  return locks.map(({ path, flag }) => (flag ? `${flag.key} in ${path}` : path)).join(", ");
+}
 
 function mayBeHeld({ owner }: SeenLock): boolean {
   return owner === "alive" || owner === "other_host";
