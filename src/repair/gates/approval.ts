@@ -1,11 +1,13 @@
 // Edits that may well be right, so no gate refuses them, but that a person sees first even under `mode: auto`.
 import { basename } from "node:path";
 import type { Edit } from "../../model/repair.ts";
+import { formatNumber, plural } from "../../model/text.ts";
 import type { Verdict } from "../../model/verdict.ts";
-import type { TextChange } from "../stage/diff.ts";
+import type { Hunk, TextChange } from "../stage/diff.ts";
 import { PROSE, withoutComments } from "./comments.ts";
 import { idleNarrowHandlers } from "./handlers.ts";
-import { findAll, surplus } from "./sightings.ts";
+import { hazardIn } from "./hazards.ts";
+import { type Code, findAll, rewordings, surplus } from "./sightings.ts";
 import type { Territory } from "./territory.ts";
 
 const FAILS =
@@ -13,6 +15,9 @@ const FAILS =
 const REPORTS =
   /^.{0,400}?(?:\b(?:ERROR|FATAL|Write-Error)\b|\b(?:console|log\w{0,4})\.(?:error|exception|critical)\b)/gm;
 const SHELL_IN_MARKDOWN = /!`[^`]{0,2000}`|```![^`]{0,2000}```/g;
+const WORD = /[\p{L}\p{N}_]+/gu;
+/** About one line: the most that mending a syntax error should have to take away. */
+const WORDS_IN_A_SLIP = 10;
 
 export function whyAsk(
   edit: Edit,
@@ -26,8 +31,23 @@ export function whyAsk(
     !PROSE.test(name) &&
     verdict.evidence.some(({ path, text }) => path === edit.path || text?.includes(basename(edit.path)));
   if (isAccused && !after?.trim()) return `it deletes or empties the broken file ${name}`;
-  const doubt = PROSE.test(name) || change.binary || after === null ? undefined : doubtAbout(change);
-  return doubt && `${name} ${doubt}, which may hide the fault`;
+  if (PROSE.test(name) || change.binary || after === null) return undefined;
+  const code = { before: withoutComments(name, change.before ?? ""), after: withoutComments(name, after) };
+  const reworded = rewordings(code, change.hunks);
+  const doubt = doubtAbout(change, code, reworded) ?? (isAccused ? lossIn(code, verdict) : undefined);
+  if (doubt) return `${name} ${doubt}, which may hide the fault`;
+  const hazard = hazardIn(code, reworded);
+  return hazard && `${name} ${hazard}`;
+}
+
+/** The shortest way to make a file parse or pass is to throw away the part that does not. */
+function lossIn(code: Code, { kind }: Verdict): string | undefined {
+  if (code.before.startsWith("#!") && !code.after.startsWith("#!")) return "loses its #! line";
+  const words = (text: string): number => text.match(WORD)?.length ?? 0;
+  const had = words(code.before);
+  const lost = had - words(code.after);
+  const isMuch = lost > had / 3 || (kind === "syntax" && lost > WORDS_IN_A_SLIP);
+  return isMuch ? `loses ${formatNumber(lost)} of its ${plural(had, "word")}` : undefined;
 }
 
 /** Staging lifts Claude Code's own guard on its folder, so this stands in for it. */
@@ -40,8 +60,7 @@ function mayBeExecuted({ path, real }: Edit, { before, after }: TextChange, terr
   return addsShell || names.some((each) => !/\.md$/i.test(each));
 }
 
-function doubtAbout({ name, before, after, hunks }: TextChange): string | undefined {
-  const code = { before: withoutComments(name, before ?? ""), after: withoutComments(name, after ?? "") };
+function doubtAbout({ before, after }: TextChange, code: Code, hunks: Hunk[]): string | undefined {
   const fewer = (pattern: RegExp): boolean =>
     findAll(pattern, code.after).length < findAll(pattern, code.before).length;
   if (fewer(FAILS)) return "has fewer ways to fail than before";

@@ -1,9 +1,9 @@
 // Puts a proposal's edits to the masking rules.
 import { shorten } from "../../model/text.ts";
-import type { TextChange } from "../stage/diff.ts";
+import type { Hunk, TextChange } from "../stage/diff.ts";
 import { PROSE, withoutComments } from "./comments.ts";
 import { MASKING_RULES, type MaskingRule } from "./masking-rules.ts";
-import { type Finder, findAll, surplus } from "./sightings.ts";
+import { type Finder, findAll, rewordings, surplus } from "./sightings.ts";
 
 /** Prose that names a thing in order to forbid it: the rest of a sentence, or a whole line. */
 const FORBIDDING =
@@ -18,10 +18,12 @@ export function maskingIn(changes: TextChange[]): string[] {
 function inCode({ name, before, after, hunks }: TextChange): string[] {
   const whole = { before: before ?? "", after: after ?? "" };
   const bare = { before: withoutComments(name, whole.before), after: withoutComments(name, whole.after) };
+  const reworded = { whole: rewordings(whole, hunks), bare: rewordings(bare, hunks) };
   return MASKING_RULES.flatMap((rule) => {
-    const first = (finders: Finder[], side: "before" | "after"): string | undefined =>
-      finders.map((finder) => surplus(finder, side, rule.inComments ? whole : bare, hunks)).find(Boolean);
-    const [added, removed] = [first(rule.adds, "after"), first(rule.removes ?? [], "before")];
+    const first = (finders: Finder[], side: "before" | "after", within: Hunk[]): string | undefined =>
+      finders.map((finder) => surplus(finder, side, rule.inComments ? whole : bare, within)).find(Boolean);
+    const added = first(rule.adds, "after", rule.inComments ? reworded.whole : reworded.bare);
+    const removed = first(rule.removes ?? [], "before", hunks);
     if (added) return [objection(name, rule, "adds", added)];
     return removed ? [objection(name, rule, "removes", removed)] : [];
   });

@@ -9,6 +9,9 @@ export interface Found {
 /** A global pattern, or a function for what one pattern cannot tell. */
 export type Finder = RegExp | ((code: string) => Found[]);
 
+/** A file's text on each side of a change. */
+export type Code = Record<keyof Hunk, string>;
+
 interface Sighting {
   text: string;
   firstLine: number;
@@ -26,12 +29,7 @@ export function findAll(finder: Finder, code: string): Found[] {
  * What `finder` finds on one side of a change that the other side does not account for. A line may move, and
  * may be edited where it stands; but removing one `|| true` buys no right to add another elsewhere.
  */
-export function surplus(
-  finder: Finder,
-  side: keyof Hunk,
-  code: Record<keyof Hunk, string>,
-  hunks: Hunk[],
-): string | undefined {
+export function surplus(finder: Finder, side: keyof Hunk, code: Code, hunks: Hunk[]): string | undefined {
   const other = side === "after" ? "before" : "after";
   const here = sightings(finder, code[side]);
   if (here.length === 0) return undefined;
@@ -44,6 +42,23 @@ export function surplus(
   const [come, gone] = withoutPairs(touched(here, side), touched(there, other));
   const hunk = hunks.find((each) => inHunk(come, each[side]).length > inHunk(gone, each[other]).length);
   return hunk && inHunk(come, hunk[side]).at(-1)?.text;
+}
+
+/** A colon that stands alone is a shell command, and `as` is what Python 3 wants in place of a comma. */
+const PUNCTUATION = /(?<=[\w)\]]):|\bas\b|[\s()[\]{};,"']/g;
+
+/**
+ * The hunks that change more than punctuation. Code that does not parse may match no pattern, so mending a
+ * bracket would otherwise seem to bring in all that stood there already.
+ */
+export function rewordings(code: Code, hunks: Hunk[]): Hunk[] {
+  const lines = { before: code.before.split("\n"), after: code.after.split("\n") };
+  const wording = (hunk: Hunk, side: keyof Hunk): string =>
+    lines[side]
+      .slice(hunk[side].start - 1, hunk[side].end - 1)
+      .join("\n")
+      .replace(PUNCTUATION, "");
+  return hunks.filter((hunk) => wording(hunk, "before") !== wording(hunk, "after"));
 }
 
 function withoutPairs(left: Sighting[], right: Sighting[]): [Sighting[], Sighting[]] {
