@@ -5,22 +5,13 @@ import { SECOND } from "../model/time.ts";
 import { type Cursor, cursorAt, cursorsWithInode, newestStream, retireCursor } from "../store/cursors.ts";
 import type { SourceProblem } from "../store/sources.ts";
 import type { Store } from "../store/store.ts";
+import { holds, isConclusive, isCopyOf, isPlaceholder, isStillAtHome } from "./cursor-homes.ts";
+import { markCopy, refuseFirstBatch, settle } from "./cursor-moves.ts";
 import { type FoundFile, problemAt } from "./find-files.ts";
 import { inodeOf, mtimeOf } from "./identity.ts";
 import type { ReadRequest } from "./read-batch.ts";
-import {
-  followRotation,
-  holds,
-  isConclusive,
-  isCopyOf,
-  isPlaceholder,
-  isStillAtHome,
-  markCopy,
-  refuseFirstBatch,
-  regularFile,
-  settle,
-  unrotatedPath,
-} from "./rotation.ts";
+import { followRotation } from "./rotation.ts";
+import { regularFile, unrotatedPath } from "./siblings.ts";
 import type { Source } from "./source.ts";
 
 /** How long a log's last line may stay unfinished before it counts. */

@@ -10,7 +10,7 @@ import {
   type StreamErrors,
 } from "../../store/log-events.ts";
 import type { Store } from "../../store/store.ts";
-import { unrotatedPath } from "../../watch/rotation.ts";
+import { unrotatedPath } from "../../watch/siblings.ts";
 import type { LogSpec } from "./spec.ts";
 
 /** Lines closer together than this may be from one run. */
