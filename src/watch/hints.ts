@@ -2,7 +2,7 @@
 //
 // chokidar follows trees and links. It looks at every entry first, which is too dear for the transcripts
 // and for the hundreds of places where an instruction file could appear, so those get bare folder watches.
-import { existsSync, lstatSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../model/errors.ts";
 import type { Logger } from "../model/logger.ts";
@@ -13,11 +13,12 @@ import {
   patternMatcher,
   patternText,
 } from "../model/path-pattern.ts";
-import { type Clock, SECOND } from "../model/time.ts";
+import type { Clock } from "../model/time.ts";
 import { findFiles } from "./find-files.ts";
 import { type FolderListener, watchFolder } from "./folder-watch.ts";
 import { gathered } from "./gather.ts";
 import { watchLargeTree } from "./large-tree.ts";
+import { watchTree } from "./tree-watch.ts";
 
 export interface Interest {
   /** Names the listener. An interest with the same key and pattern keeps its watch. */
@@ -40,7 +41,6 @@ type Stop = () => unknown;
 /** `awaited`: the pattern's folder does not exist, so the nearest one above it is watched. */
 type Way = "awaited" | "folder" | "large" | "tree";
 
-const NEVER_WATCHED = /(?:^|[/\\])(?:\.git|node_modules)(?:[/\\]|$)/;
 const GATHER_FOR = 50;
 
 export function fileHints(clock: Clock, log: Logger): Hints {
@@ -81,26 +81,60 @@ export function fileHints(clock: Clock, log: Logger): Hints {
   return {
     watch: async (interests) => {
       outdated = false;
-      const wanted = new Set<string>();
       const nearestExisting = nearestExistingFinder();
-      for (const interest of interests) {
-        const { root, glob } = interest.pattern;
-        const folder = glob === undefined ? dirname(root) : root;
-        const anchor = nearestExisting(folder);
-        const way = anchor === folder ? wayFor(interest) : "awaited";
-        const id = [interest.key, patternText(interest.pattern), way, anchor].join("\0");
-        wanted.add(id);
+      const wanted = new Map(
+        interests.flatMap(withLinkTargets).map((interest) => {
+          const { root, glob } = interest.pattern;
+          const folder = glob === undefined ? dirname(root) : root;
+          const anchor = nearestExisting(folder);
+          const way = anchor === folder ? wayFor(interest) : "awaited";
+          const id = [interest.key, patternText(interest.pattern), way, anchor, identityOf(anchor)].join(
+            "\0",
+          );
+          return [id, { interest, folder, anchor, way }] as const;
+        }),
+      );
+      // The old ones end first: chokidar shares its watches by path, and would hand on one that is stale.
+      await Promise.all([...watches.keys()].filter((id) => !wanted.has(id)).map(stop));
+      for (const [id, { interest, folder, anchor, way }] of wanted) {
         if (watches.has(id)) continue;
         watches.set(id, start(id, interest, way, anchor));
         // The next folder down may have come before the watch did.
         outdated ||= way === "awaited" && nearestExistingFinder()(folder) !== anchor;
       }
       await Promise.all(watches.values());
-      await Promise.all([...watches.keys()].filter((id) => !wanted.has(id)).map(stop));
     },
     isOutdated: () => outdated,
     close: async () => void (await Promise.all([...watches.keys()].map(stop))),
   };
+}
+
+/** A watch stays with its folder, which its path no longer names once a folder or link above it is swapped. */
+function identityOf(folder: string): string {
+  try {
+    const { dev, ino, birthtimeMs } = statSync(folder);
+    return `${dev} ${ino} ${birthtimeMs}`;
+  } catch {
+    return "";
+  }
+}
+
+/** An editor saves a linked file by replacing its target, which only the target's own folder is sure to report. */
+function withLinkTargets(interest: Interest): Interest[] {
+  const { key, pattern, isLarge, onChange } = interest;
+  const targets = (isLarge ? [] : findFiles(pattern).matches).flatMap(({ path, stats }) => {
+    const root = stats.isFile() ? linkTarget(path) : undefined;
+    return root ? { key: `${key}\0${path}`, pattern: { root }, onChange: () => onChange(path) } : [];
+  });
+  return [interest, ...targets];
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return lstatSync(path).isSymbolicLink() ? realpathSync(path) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function wayFor({ pattern, isLarge }: Interest): Way {
@@ -109,42 +143,6 @@ function wayFor({ pattern, isLarge }: Interest): Way {
     patternDepth(pattern) > 0 ||
     findFiles(pattern).matches.some(({ path }) => !lstatSync(path, { throwIfNoEntry: false })?.isFile());
   return reachesFurther ? "tree" : "folder";
-}
-
-async function watchTree(
-  pattern: PathPattern,
-  anchor: string,
-  onChange: Interest["onChange"],
-  listener: FolderListener,
-): Promise<Stop> {
-  const { root, glob } = pattern;
-  const matches = patternMatcher(pattern);
-  const ignored = (path: string, stats?: Stats): boolean => {
-    if (isInside(root, path)) return false;
-    if (!isInside(path, root) || NEVER_WATCHED.test(path.slice(root.length))) return true;
-    return stats?.isFile() === true && glob !== undefined && !matches(path);
-  };
-  const { watch } = await import("chokidar");
-  const depth = glob === undefined ? 1 : patternDepth(pattern);
-  const watcher = watch(anchor, {
-    ignored,
-    depth,
-    ignoreInitial: true,
-    atomic: false,
-    ignorePermissionErrors: true,
-  })
-    .on("all", (event, path) => {
-      // A lock may be a folder, whose content then matters too.
-      if (glob === undefined ? isInside(path, root) : matches(path))
-        onChange(glob === undefined ? root : path);
-      if (event === "unlinkDir" && path === anchor) listener.onGone();
-    })
-    .on("error", listener.onError);
-  await new Promise((ready) => {
-    watcher.once("ready", () => ready(undefined));
-    setTimeout(ready, 10 * SECOND).unref();
-  });
-  return () => watcher.close();
 }
 
 /** It remembers, since most missing places share their ancestors. */

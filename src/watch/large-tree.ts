@@ -1,6 +1,6 @@
 // Watches a tree of many thousands of files, such as the transcripts, without keeping a list of them.
 import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, extname, join, sep } from "node:path";
 import { type Clock, DAY } from "../model/time.ts";
 import { type FolderListener, type StopWatching, watchFolder } from "./folder-watch.ts";
 
@@ -20,7 +20,7 @@ export function watchLargeTree(root: string, clock: Clock, listener: TreeListene
 
   function add(folder: string): void {
     const onGone = (): void => {
-      watched.delete(folder);
+      drop(folder);
       // It may be back already.
       if (folder === root) listener.onGone();
       else if (watched.has(root)) addNew(folder);
@@ -29,19 +29,43 @@ export function watchLargeTree(root: string, clock: Clock, listener: TreeListene
     watched.set(folder, watchFolder(folder, { onEntry: addNew, onGone, onError }));
   }
 
-  /** A new folder may have been filled before its watch was in place. */
-  function addNew(path: string): void {
-    if (matches(path)) onEntry(path);
-    else if (!watched.has(path) && folderTime(path) !== undefined) {
-      add(path);
-      entriesOf(path).forEach(addNew);
+  /** With the folders below it, whose watches would follow it to wherever it was moved. */
+  function drop(folder: string): void {
+    for (const [path, stop] of watched) {
+      if (!isWithin(path, folder)) continue;
+      stop();
+      watched.delete(path);
     }
   }
 
-  // Level by level and newest first. A folder just below the root is never idle: appending does not change its time.
-  for (let level = [root]; level.length > 0; ) {
+  /** At the limit, the conversation's folder that has been watched longest gives way. */
+  function makeRoom(newcomer: string): boolean {
+    if (watched.size < MOST_FOLDERS) return true;
+    const oldest = [...watched.keys()].find(
+      (path) => path !== root && dirname(dirname(path)) === root && !isWithin(newcomer, path),
+    );
+    if (oldest) drop(oldest);
+    return oldest !== undefined;
+  }
+
+  function addNew(path: string): void {
+    const isWanted = matches(path);
+    if (isWanted) onEntry(path);
+    // A conversation that is resumed writes to the folder of its name again, however long that was idle.
+    addFolder(isWanted ? path.slice(0, path.length - extname(path).length) : path);
+  }
+
+  /** It may have been filled before its watch was in place. */
+  function addFolder(path: string): void {
+    if (watched.has(path) || folderTime(path) === undefined || !makeRoom(path)) return;
+    add(path);
+    entriesOf(path).forEach(addNew);
+  }
+
+  // Level by level and newest first. Only a conversation's folder can be idle, since only that is woken again.
+  for (let level = [root], depth = 0; level.length > 0; depth++) {
     level.forEach(add);
-    const idleBefore = level[0] === root ? Number.NEGATIVE_INFINITY : clock.now() - IDLE_AFTER;
+    const idleBefore = depth === 1 ? clock.now() - IDLE_AFTER : Number.NEGATIVE_INFINITY;
     level = (watched.size < MOST_FOLDERS ? level : [])
       .flatMap((folder) => entriesOf(folder, true))
       .map((path) => ({ path, time: folderTime(path) ?? Number.NEGATIVE_INFINITY }))
@@ -56,6 +80,8 @@ export function watchLargeTree(root: string, clock: Clock, listener: TreeListene
   };
 }
 
+const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(folder + sep);
+
 /** What cannot be listed is reported by the sweep. */
 function entriesOf(folder: string, skipsFiles = false): string[] {
   try {
@@ -69,8 +95,8 @@ function entriesOf(folder: string, skipsFiles = false): string[] {
 
 function folderTime(path: string): number | undefined {
   try {
-    const stats = statSync(path);
-    return stats.isDirectory() ? stats.mtimeMs : undefined;
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isDirectory() ? stats.mtimeMs : undefined;
   } catch {
     return undefined;
   }
