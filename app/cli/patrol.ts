@@ -1,4 +1,4 @@
-import { opendirSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import PQueue from "p-queue";
 import type { Config, ConfiguredCheck } from "../../src/config/config.ts";
@@ -152,6 +152,6 @@ function projectFolder(path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
     throw new UserError(EXIT.usage, `there is no folder ${path}`);
   // Throws for a folder that cannot be listed, which would otherwise pass for an empty one.
-  opendirSync(path).closeSync();
+  readdirSync(path);
   return resolve(path);
 }

@@ -1,3 +1,4 @@
+import { TRANSCRIPTS } from "../model/check.ts";
 import { messageOf } from "../model/errors.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { earliest, MINUTE } from "../model/time.ts";
@@ -14,7 +15,9 @@ const RETRY_UNKNOWN = MINUTE;
 /** Records nothing, and throws only if the process is stopping. */
 export async function evaluate(check: Check, context: CheckContext): Promise<Verdict> {
   // Read first: a backlog that ends while the check looks must not vouch for a partial count.
-  const behind = check.source !== undefined && sourceStatus(context.store, check.source)?.behind !== false;
+  const isRead = check.source !== TRANSCRIPTS || Boolean(context.claude);
+  const behind =
+    isRead && check.source !== undefined && sourceStatus(context.store, check.source)?.behind !== false;
   const finding = await look(check, context).catch(
     (error): Finding => ({
       state: "unknown",

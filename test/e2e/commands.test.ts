@@ -148,6 +148,16 @@ test.skipIf(process.getuid?.() === 0)(
     mkdirSync(user.path("closed"), 0o300);
     const result = await user.run("patrol", "--project", "closed");
     chmodSync(user.path("closed"), 0o700);
-    expect(result).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("permission denied") });
+    expect(result).toMatchObject({ exitCode: 3, stderr: expect.stringMatching(/permission denied.*closed/) });
   },
 );
+
+test("with `claude: false`, a job proved by transcripts is not said to be still reading", async () => {
+  const user = await machine({
+    claude: false,
+    checks: { brief: { kind: "job", every: "1d", transcript: "." } },
+  });
+  const [check] = (await user.json("patrol")).checks;
+  expect(check.state).toBe("unknown");
+  expect(check.behind).toBeFalsy();
+});
