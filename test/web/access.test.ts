@@ -3,9 +3,10 @@ import { rmSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { redeemTicket, signInLink } from "../../app/web/access/tickets.ts";
+import { cookieValue, isLiveCookie } from "../../app/web/access/token.ts";
 import { ask, script } from "../support/dashboard.ts";
 import { machine } from "../support/machine.ts";
-import { memoryStore } from "../support/scratch.ts";
+import { memoryStore, scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
 const CHECKS = { out: { kind: "fresh", path: "out.txt", max_age: "1d" } };
@@ -46,6 +47,8 @@ test("every route but /healthz and /ping needs the token, and deleting its file 
     { Authorization: "Bearer wrong" },
     { Authorization: "Bearer " },
     { Cookie: `${Cookie}0` },
+    { Cookie: Cookie.replace(/=.*/, `=${cookieValue({ token: user.path("state/token") }, Date.now())}`) },
+    { Authorization: `Bearer ${Cookie.split("=")[1]}` },
   ];
   for (const path of [...READS, ...OTHER_READS]) {
     for (const headers of wrong) expect((await ask(user.url + path, { headers })).status, path).toBe(401);
@@ -153,6 +156,14 @@ test("`open` hands the browser a link that holds no token and works once", async
   expect(first.headers["set-cookie"][0]).toMatch(/HttpOnly; SameSite=Lax/);
   const again = await ask(link, { headers: { Accept: "text/html" } });
   expect(again).toMatchObject({ status: 401, body: expect.stringContaining("has been used") });
+});
+
+test("a copy of the cookie ends when the cookie does, and its end cannot be moved", () => {
+  const state = { token: scratch().path("token") };
+  const cookie = cookieValue(state, 2000);
+  expect([1999, 2000].map((now) => isLiveCookie(cookie, state, now))).toEqual([true, false]);
+  for (const altered of [cookie.replace("2000.", "9000."), cookie.replace("2000.", ""), "9000", ""])
+    expect(isLiveCookie(altered, state, 1000), altered).toBe(false);
 });
 
 test("a ticket expires, and spending one leaves the others good", () => {

@@ -6,14 +6,14 @@ import { storeId } from "../../../src/store/meta.ts";
 import type { Runtime } from "../../../workers/runtime.ts";
 import { formFields } from "../request.ts";
 import { redeemTicket } from "./tickets.ts";
-import { cookieValue, currentToken, isSameSecret } from "./token.ts";
+import { cookieValue, currentToken, isLiveCookie, isSameSecret } from "./token.ts";
 
-const COOKIE_LIFE = 30 * DAY;
+const COOKIE_LIFE = 7 * DAY;
 
 export function signInRoutes(runtime: Runtime): Hono {
   const { store, state, clock } = runtime;
   const admit = (context: Context): Response => {
-    setCookie(context, cookieName(runtime), cookieValue(state), {
+    setCookie(context, cookieName(runtime), cookieValue(state, clock.now() + COOKIE_LIFE), {
       httpOnly: true,
       sameSite: "Lax",
       maxAge: COOKIE_LIFE / SECOND,
@@ -45,7 +45,7 @@ function isToken(given: string, { state }: Runtime): boolean {
 }
 
 function hasCookie(context: Context, runtime: Runtime): boolean {
-  return isSameSecret(getCookie(context, cookieName(runtime)) ?? "", cookieValue(runtime.state));
+  return isLiveCookie(getCookie(context, cookieName(runtime)) ?? "", runtime.state, runtime.clock.now());
 }
 
 /** Cookies take no notice of ports, and a demo must not sign anyone out of the real service. */

@@ -14,9 +14,14 @@ export function currentToken({ token: path }: StatePaths): string {
   return token;
 }
 
-/** What a browser holds in place of the token itself. */
-export function cookieValue(state: StatePaths): string {
-  return createHmac("sha256", currentToken(state)).update("cookie").digest("hex");
+/** What a browser holds in place of the token. Its end is signed, so a copy lasts no longer than the original. */
+export function cookieValue(state: StatePaths, expiresAt: number): string {
+  return `${expiresAt}.${createHmac("sha256", currentToken(state)).update(`cookie ${expiresAt}`).digest("hex")}`;
+}
+
+export function isLiveCookie(given: string, state: StatePaths, now: number): boolean {
+  const expiresAt = Number.parseInt(given, 10);
+  return isSameSecret(given, cookieValue(state, expiresAt)) && expiresAt > now;
 }
 
 /** Hashes are compared, so that neither a secret's length nor its content shows in the time taken. */
