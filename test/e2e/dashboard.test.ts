@@ -61,6 +61,36 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     await sees("Not connected");
   });
 
+  test("on a phone, long names and labels stay in their place, and commands are set as code", async () => {
+    const log = "a_long_name_".repeat(4);
+    const checks = {
+      [log]: { kind: "log", path: "app.log" },
+      tool: { kind: "command", run: "exit 1 # <b>" },
+    };
+    const user = await machine({ claude: false, checks });
+    user.write("app.log", `ERROR ${"x".repeat(300)}\n`);
+    const { page, follow, expectNoFaults } = await signedIn(user);
+    await page.setViewportSize({ width: 360, height: 640 });
+    await page.locator(".checks code").getByText("exit 1 # <b>").waitFor();
+    await follow("tool");
+    for (const place of [".heading", "#incidents"])
+      await page.locator(`${place} code`).getByText("exit 1 # <b>").waitFor();
+    for (const path of ["/", `/checks/${log}`, "/repairs", "/queues"]) {
+      await page.goto(user.url + path);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(360);
+    }
+    const source = page.locator("#watcher td").first();
+    expect(await source.innerText()).toBe(`log ${log}`);
+    const [label, room] = await source.evaluate((cell) => {
+      cell.dataset.label = "Checks, as last heard";
+      return [getComputedStyle(cell, "::before").width, getComputedStyle(cell).paddingLeft].map(
+        Number.parseFloat,
+      );
+    });
+    expect(label).toBeLessThan(room);
+    expectNoFaults();
+  });
+
   test("a repair is approved, undone, started again and rejected", async () => {
     const [broken, mended] = ['console.log("hello";\n', `console.log("hello"); // ${MARKUP}\n`];
     const repair = { kind: "edit", scope: "scripts", at: "now", run: ["sh", "fix.sh"] };
@@ -149,6 +179,10 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
         .first()
         .click();
       await board.getByRole("link", { name: /^failed/i }).click();
+      for (const refused of ['[class^="jobActions-"] button', 'button[aria-haspopup="menu"]']) {
+        await board.locator(refused).first().waitFor({ state: "attached" });
+        expect(await board.locator(refused).filter({ visible: true }).count(), refused).toBe(0);
+      }
       await board.getByRole("button", { name: "Retry all" }).click();
       await board.getByRole("button", { name: "Confirm" }).click();
       await sees("None. One that fails");

@@ -112,7 +112,7 @@ function checkRow({ check, verdict, since }: Row, { store, clock, home }: Runtim
   return html`<li class="checks ${verdict?.state}" id="check:${name}">
     <div>${stateBadge(verdict)}</div>
     <div><p class="what">${checkLink(name)}<span class="kind">${kind}</span>${remarks}</p>
-      <p class="soft">${withTilde(verdict?.reason ?? "Not looked at yet", home)}</p></div>
+      <p class="soft">${prose(withTilde(verdict?.reason ?? "Not looked at yet", home))}</p></div>
     <p class="number">${value !== null && html`<strong>${measure(kind, value)}</strong>`}
       ${limit !== undefined && html`<span class="note">limit ${measure(kind, limit)}</span>`}
       ${kind === "job" && value !== null && html`<span class="note">failing</span>`}</p>

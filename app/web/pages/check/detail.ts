@@ -60,7 +60,7 @@ export function checkDetail(shown: Shown, runtime: Runtime): Html {
     ),
   );
   const recovered = verdict?.recovered?.map((line) => html`<li>${short(line)}</li>`) ?? [];
-  return html`${heading(html`${check.name} ${stateBadge(verdict)}`, short(verdict?.reason ?? "Not looked at yet"), choices("Period", "since", PERIODS, period))}
+  return html`${heading(html`${check.name} ${stateBadge(verdict)}`, prose(short(verdict?.reason ?? "Not looked at yet")), choices("Period", "since", PERIODS, period))}
     ${verdict?.advice && notice(...STATE_LOOKS[verdict.state], html`<p class="lines">${prose(short(verdict.advice))}</p>`)}
     ${waiting.length > 0 && card("Waiting for your decision", decisionList(waiting, runtime))}
     ${runs}
@@ -93,7 +93,7 @@ function incidentTable(incidents: Incident[], now: number, home: string): Html {
       resolvedAt === null
         ? badge(...STATE_LOOKS[state], `open, ${roughly(now - since)}`)
         : html`<span class="whole">${formatDuration(resolvedAt - since)}</span>`,
-      html`<span class="soft">${withTilde(reason, home)}</span>`,
+      html`<span class="soft">${prose(withTilde(reason, home))}</span>`,
     ]),
   );
 }

@@ -22,6 +22,13 @@ const OUTSIDE_LINK = /<link href="https:[^>]*>/g;
 /** Pausing a queue would stop the watching, and a job's data goes into the store unchecked. */
 const HARMLESS_CHANGE = /\/(?:retry|clean)(?:\/|$)/;
 
+/** The board cannot be told to offer only some changes, so the menus and rows that hold refused ones are hidden. */
+const HIDE_REFUSED = `<style>button[aria-haspopup="menu"]:has(> svg), [class^="jobActions-"] { display: none !important }</style>`;
+
+function fitted(page: string): string {
+  return page.replace(OUTSIDE_LINK, "").replace("</head>", `${HIDE_REFUSED}</head>`);
+}
+
 export function boardRoutes({ inspectable }: BullQueues, base: string): Hono {
   const adapter = new HonoAdapter(serveStatic).setBasePath(base);
   createBullBoard({
@@ -50,7 +57,7 @@ export function boardRoutes({ inspectable }: BullQueues, base: string): Hono {
     .use(async (context, next) => {
       await next();
       if (context.res.headers.get("Content-Type")?.startsWith("text/html"))
-        context.res = new Response((await context.res.text()).replace(OUTSIDE_LINK, ""), context.res);
+        context.res = new Response(fitted(await context.res.text()), context.res);
       context.header("Content-Security-Policy", POLICY);
     })
     .route(base, adapter.registerPlugin());

@@ -89,10 +89,15 @@ function failedCard(failed: QueuesReport["failed"], now: number): Html {
   );
 }
 
+/** A log's name ends in a hash of its check's settings, which tells a reader nothing. */
+function withoutHash(source: string): string {
+  return source.replace(/ [\da-f]{8}$/, "");
+}
+
 function watcherCard(sources: QueuesReport["watcher"]): Html {
   if (sources.length === 0) return card("Watcher", empty("No check needs a transcript or a log."));
   const rows = sources.map(({ name, files, unreadBytes, behind, problems: [problem] }) => [
-    html`${name}${problem && html`<p class="note">${problem.path}: ${problem.cause}</p>`}`,
+    html`${withoutHash(name)}${problem && html`<p class="note">${problem.path}: ${problem.cause}</p>`}`,
     problem
       ? badge("warn", "question", "cannot read")
       : behind
