@@ -213,6 +213,16 @@ describe.skipIf(lacks("redis-server"))("on a plain Redis", () => {
     expect(hub.totals("laptop").human_messages).toBe(3);
   });
 
+  test("the hub goes on when only the connection on which it waits for jobs is cut", async () => {
+    const redis = await redisServer();
+    const hub = startHub(redis.url);
+    const waiting = await until(async () => /^id=(\d+) .*flags=b/m.exec(await redis.cli("client", "list")));
+    await redis.cli("client", "kill", "id", waiting[1]);
+    startMember("laptop", redis.url);
+    await arrived(hub, "laptop");
+    await until(async () => /flags=b/.test(await redis.cli("client", "list")));
+  });
+
   test("the hub's probe refuses a Redis that evicts keys", async () => {
     const { url } = await redisServer(["--maxmemory-policy", "allkeys-lru"]);
     expect((await probeFleet(settingsFor("hub", "hub", url))).detail).toContain("evicts keys");

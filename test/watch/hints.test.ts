@@ -118,6 +118,7 @@ test.each(PATTERNS)(
 
 test.each([
   ["a file", "home/CLAUDE.md", undefined, false],
+  ["a file in a tree", "home", "**/*.md", false],
   ["a link", "home/CLAUDE.md", undefined, true],
   ["a link in a folder", "home", "*.md", true],
   ["a link in a tree", "home", "**/*.md", true],
