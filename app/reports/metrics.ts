@@ -15,7 +15,10 @@ export function metricsRequest(
   const hosts = hostPatterns(store, writtenHosts);
   const spansFleet = config.fleet?.role === "hub" && (by === "host" || hosts !== undefined);
   if (!config.claude && !spansFleet) {
-    const hint = `Remove that line from ${config.path}, then run \`tailmend metrics\` again.`;
+    const hint =
+      config.fleet?.role === "hub"
+        ? "For the members' totals, add `--by host` or `--hosts '*'`; in a URL, `by=host` or `hosts=*`."
+        : `Remove that line from ${config.path}, then run \`tailmend metrics\` again.`;
     throw new UserError(
       EXIT.usage,
       "there are no metrics, since the configuration says `claude: false`",
