@@ -17,7 +17,7 @@ import type { Runtime } from "./runtime.ts";
 
 /** A job of this many events, while a backlog is being read, is part of that backlog and no live append. */
 const BULK = 100;
-const BULK_LOOKS_EVERY = SECOND;
+const BULK_LOOKS_EVERY = 10 * SECOND;
 
 /**
  * Commits events together with their file's new cursor, and marks the checks that could notice them due.
