@@ -9,7 +9,7 @@ const CCUSAGE = "ccusage@20.0.24";
 const PYTHON_LOOP = `
 import json, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
-    with open(path, "rb") as lines:
+    with open(path, encoding="utf-8", errors="replace") as lines:
         for line in lines:
             try:
                 json.loads(line)

@@ -5,11 +5,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
+import { MAIN_FILE } from "../src/model/package-file.ts";
 import { waitFor } from "./bench.ts";
 import { residentBytes } from "./usage.ts";
-
-const MAIN = fileURLToPath(new URL("../app/main.js", import.meta.url));
 
 export interface Timing {
   seconds: number;
@@ -74,10 +72,14 @@ export async function withMachine<Result>(
       dir,
       store: join(env.TAILMEND_STATE, "store.db"),
       // Exit code 1 only says that a check is red.
-      run: (...args) => timeCommand([process.execPath, MAIN, ...args], env, [0, 1]),
+      run: (...args) => timeCommand([process.execPath, MAIN_FILE, ...args], env, [0, 1]),
       start: () => {
         const options = { env: { PATH: process.env.PATH, ...env }, stdio: "ignore" } as const;
-        const service = serviceOf(performance.now(), spawn(process.execPath, [MAIN, "run"], options), listen);
+        const service = serviceOf(
+          performance.now(),
+          spawn(process.execPath, [MAIN_FILE, "run"], options),
+          listen,
+        );
         services.push(service);
         return service;
       },

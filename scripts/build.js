@@ -1,8 +1,34 @@
-// Compiles the source into dist/, and puts the dashboard's assets beside it.
-import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, rmSync } from "node:fs";
+// Bundles the program into dist/app, and with --bench the benchmark into dist/bench.
+// As 500 separate modules, a command spent half a second starting.
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { build } from "rolldown";
 
-rmSync("dist", { recursive: true, force: true });
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
-cpSync("app/web/assets", "dist/app/web/assets", { recursive: true });
+/** Loaded by nearly every command. The other dependencies are loaded from node_modules, when needed. */
+const BUNDLED = ["@exodus/bytes", "commander", "diff", "parse-duration", "picomatch", "yaml", "zod"];
+
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const external = Object.keys(dependencies)
+  .filter((name) => !BUNDLED.includes(name))
+  .map((name) => new RegExp(`^${name}(?:/|$)`));
+
+function bundle(dir, input) {
+  rmSync(dir, { recursive: true, force: true });
+  return build({ input, external, platform: "node", output: { dir, format: "esm" } });
+}
+
+function licenceOf(name) {
+  const file = readdirSync(`node_modules/${name}`).find((each) => /^licen[sc]e/i.test(each));
+  return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
+}
+
+await bundle("dist/app", {
+  main: "app/main.ts",
+  "read-thread": "src/watch/read-thread.ts",
+  "exec/recorder": "app/cli/exec/recorder.ts",
+  repairer: "app/demo/repairer.ts",
+});
+cpSync("app/web/assets", "dist/app/assets", { recursive: true });
+writeFileSync("dist/app/LICENSES.txt", BUNDLED.map(licenceOf).join("\n\n"));
 chmodSync("dist/app/main.js", 0o755);
+
+if (process.argv.includes("--bench")) await bundle("dist/bench", { main: "bench/main.ts" });

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError, Option } from "commander";
 import { EXIT } from "../../src/model/errors.ts";
+import { packageFile } from "../../src/model/package-file.ts";
 import { reportFailure } from "./failure.ts";
 import type { CommonOptions } from "./options.ts";
 
@@ -14,7 +15,7 @@ Exit codes: 0 fine; 1 a check is red, or refused; 2 bad usage or configuration; 
 export async function runProgram(argv: string[]): Promise<number> {
   let exitCode: number = EXIT.fine;
   let options: CommonOptions = {};
-  const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
+  const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
   const program = new Command("tailmend")
     .description(
       "Watches a Claude Code set-up and scheduled jobs, says what broke, and repairs what is safe.",

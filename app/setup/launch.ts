@@ -1,7 +1,7 @@
 // How the service is started, whichever manager starts it.
 import { existsSync } from "node:fs";
 import { delimiter, isAbsolute } from "node:path";
-import { fileURLToPath } from "node:url";
+import { MAIN_FILE } from "../../src/model/package-file.ts";
 import type { StatePaths } from "../../src/model/state-paths.ts";
 import { type CommonOptions, configLocation, stateLocation } from "../cli/options.ts";
 
@@ -21,7 +21,7 @@ export function currentLaunch(options: CommonOptions): Launch {
   const { path, named } = configLocation(options);
   return {
     node: lastingNodePath(process.execPath),
-    main: fileURLToPath(new URL("../main.js", import.meta.url)),
+    main: MAIN_FILE,
     config: named || existsSync(path) ? path : undefined,
     state: stateLocation(options),
     env: carriedEnvironment(process.env),

@@ -1,9 +1,8 @@
-import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { thisSystem } from "../../src/process/lock-owner.ts";
 import { runCommand } from "../../src/process/run.ts";
-import { PROJECT } from "../support/programs.ts";
+import { bundled } from "../support/bundled.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -44,7 +43,7 @@ test("a command is stopped by its signal", async () => {
 
 test("a command's children do not outlive a killed tailmend", async () => {
   const files = scratch();
-  const script = `const { runCommand } = await import(${JSON.stringify(join(PROJECT, "dist/src/process/run.js"))});
+  const script = `const { runCommand } = await import(${await bundled("src/process/run.ts")});
     runCommand({ run: "sleep 600 & echo $! > pid; wait", cwd: "." }, { timeout: 600000, env: process.env });
     process.stdin.on("data", () => console.log("under way"));`;
   const parent = execa(process.execPath, ["--input-type=module", "-e", script], {

@@ -1,15 +1,15 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { renameSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { lockCheck } from "../../src/checks/lock.ts";
 import { HOUR } from "../../src/model/time.ts";
 import { bsd } from "../../src/process/lock-bsd.ts";
 import { processExists } from "../../src/process/lock-system.ts";
 import { inspectLock } from "../../src/readers/lock.ts";
+import { bundled } from "../support/bundled.ts";
 import { checkBench } from "../support/check-context.ts";
-import { lacks, PROJECT } from "../support/programs.ts";
+import { lacks } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -107,9 +107,9 @@ test.skipIf(lacks("flock"))("an old flock file is free once it is known to be on
 
 test.skipIf(spawnSync("unshare", [...UNSHARE, "true"]).status !== 0)(
   "from a container, a process outside it is not called dead",
-  () => {
+  async () => {
     const path = scratch().write("lock", `${process.pid}`);
-    const script = `import(${JSON.stringify(join(PROJECT, "dist/src/readers/lock.js"))})
+    const script = `import(${await bundled("src/readers/lock.ts")})
       .then((m) => m.inspectLock(process.argv[1], undefined, "mac")).then((lock) => console.log(lock.proof))`;
     const { stdout } = spawnSync("unshare", [...UNSHARE, process.execPath, "-e", script, path]);
     expect(String(stdout)).toContain("may live outside");

@@ -7,7 +7,7 @@ import { MIGRATIONS, migrate } from "../../src/store/migrations.ts";
 import { isLocked, tryLock } from "../../src/store/process-lock.ts";
 import { openDatabase } from "../../src/store/sqlite.ts";
 import { openStore } from "../../src/store/store.ts";
-import { PROJECT } from "../support/programs.ts";
+import { bundled } from "../support/bundled.ts";
 import { memoryStore, scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -96,10 +96,9 @@ test("each store has an id of its own", () => {
 
 test("a lock excludes others, and dies with its holder", async () => {
   const state = statePaths(scratch().dir);
-  const script = `const { tryLock } = await import("./dist/src/store/process-lock.js");
+  const script = `const { tryLock } = await import(${await bundled("src/store/process-lock.ts")});
     globalThis.lock = tryLock(${JSON.stringify(state)}, "repair"); console.log("held"); process.stdin.resume();`;
   const holder = execa(process.execPath, ["--input-type=module", "-e", script], {
-    cwd: PROJECT,
     reject: false,
   });
   await until(() => holder.stdout.readableDidRead);
