@@ -29,6 +29,8 @@ export function openStore(path: string): Store {
   try {
     migrate(database, path);
     database.exec("PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216");
+    // In KB. Event ids are random, so a large batch touches pages all over their index.
+    database.exec("PRAGMA cache_size = -16000");
   } catch (error) {
     database.close();
     throw isDamaged(error) ? damagedStore(path, error) : error;

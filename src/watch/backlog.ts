@@ -80,16 +80,27 @@ export function isDrained({ swept, urgent, waiting, inFlight }: Backlog): boolea
   return swept && urgent.size + waiting.size + inFlight.size === 0;
 }
 
+export function unreadBytes({ unread }: Backlog): number {
+  let total = 0;
+  for (const bytes of unread.values()) total += bytes;
+  return total;
+}
+
 /** `stuck` says that batches are not reaching the store. */
 export function backlogStatus(backlog: Backlog, stuck: boolean): SourceStatus {
-  let unreadBytes = 0;
-  for (const bytes of backlog.unread.values()) unreadBytes += bytes;
+  const unread = unreadBytes(backlog);
   const problems = [...backlog.problems].slice(0, PROBLEMS_KEPT).map(([path, cause]) => ({ path, cause }));
   if (isDrained(backlog)) backlog.owed.clear();
-  else if (stuck || unreadBytes > BEHIND_BYTES) {
+  else if (stuck || unread > BEHIND_BYTES) {
     backlog.behind = true;
     for (const path of backlog.unread.keys()) backlog.owed.add(path);
   }
   if (backlog.swept && backlog.owed.size === 0) backlog.behind = false;
-  return { name: backlog.source.name, files: backlog.files, unreadBytes, behind: backlog.behind, problems };
+  return {
+    name: backlog.source.name,
+    files: backlog.files,
+    unreadBytes: unread,
+    behind: backlog.behind,
+    problems,
+  };
 }

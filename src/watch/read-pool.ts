@@ -1,6 +1,7 @@
 // Parses a backlog on threads, which are let go once it has been read.
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import PQueue from "p-queue";
 import { SECOND } from "../model/time.ts";
@@ -16,6 +17,12 @@ export interface ReadPool {
   close(): Promise<void>;
 }
 
+function startThread(): Worker {
+  // Each thread compiles the reader for itself. Inlining doubles the cost of that, and gains nothing here.
+  setFlagsFromString("--no-turbo-inlining");
+  return new Worker(new URL("./read-thread.js", import.meta.url), { resourceLimits: RESOURCE_LIMITS });
+}
+
 /** `secrets` gives the configuration's secret values, which a thread must mask too. */
 export function readPool(secrets: () => string[]): ReadPool {
   const turns = new PQueue({ concurrency: Math.min(availableParallelism(), 3) });
@@ -27,9 +34,7 @@ export function readPool(secrets: () => string[]): ReadPool {
   }
 
   async function onThread(requests: ReadRequest[]): Promise<ReadResult[]> {
-    const thread =
-      resting.pop() ??
-      new Worker(new URL("./read-thread.js", import.meta.url), { resourceLimits: RESOURCE_LIMITS });
+    const thread = resting.pop() ?? startThread();
     thread.postMessage({ requests, secrets: secrets() });
     const [results] = await once(thread, "message");
     resting.push(thread);

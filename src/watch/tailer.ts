@@ -5,12 +5,14 @@ import { type Clock, SECOND } from "../model/time.ts";
 import { follows } from "../store/cursors.ts";
 import type { SourceStatus } from "../store/sources.ts";
 import type { Store } from "../store/store.ts";
-import { type Backlog, backlogStatus, isDrained, newBacklog, sweep } from "./backlog.ts";
+import { type Backlog, backlogStatus, isDrained, newBacklog, sweep, unreadBytes } from "./backlog.ts";
 import { planPath, UNFINISHED_PAUSE } from "./plan.ts";
 import type { Batch, ReadRequest, ReadResult } from "./read-batch.ts";
 import type { Source } from "./source.ts";
 
 const JOB_BYTES = 8 * 1024 * 1024;
+/** A commit costs much the same whatever it holds. A log's errors can be as large as the log, so its jobs stay small. */
+const LARGEST_TRANSCRIPT_JOB = 4 * JOB_BYTES;
 const JOB_FILES = 500;
 const JOBS_IN_FLIGHT = 4;
 const RESEND_AFTER = 3 * SECOND;
@@ -51,6 +53,12 @@ interface Job {
   resent: boolean;
 }
 
+/** They shrink toward the end of a backlog, so that the threads finish together. */
+function backlogJobBytes(backlog: Backlog): number {
+  if (backlog.source.kind === "log") return JOB_BYTES;
+  return Math.min(Math.max(JOB_BYTES, Math.ceil(unreadBytes(backlog) / 10)), LARGEST_TRANSCRIPT_JOB);
+}
+
 export function createTailer(options: TailerOptions): Tailer {
   const { store, clock } = options;
   const hasPaused = (mtime: number): boolean =>
@@ -63,7 +71,7 @@ export function createTailer(options: TailerOptions): Tailer {
 
   function pack(backlog: Backlog, paths: Set<string>): ReadRequest[] {
     const requests: ReadRequest[] = [];
-    let room = JOB_BYTES;
+    let room = paths === backlog.urgent ? JOB_BYTES : backlogJobBytes(backlog);
     for (const path of paths) {
       if (room < JOB_BYTES / 8 || requests.length >= JOB_FILES) break;
       const plan = backlog.inFlight.has(path) ? undefined : planPath(backlog, path);
