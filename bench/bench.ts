@@ -5,7 +5,7 @@ export const MB = 1e6;
 export const GB = 1e9;
 
 export interface Bench {
-  /** Holds the corpora and the peers, which are reused if they are there. */
+  /** Holds the corpora and the peers, which are reused if they are there. Stores go in the temporary folder. */
   work: string;
   /** Holds Claude Code folders, each with an expected.json. */
   transcripts: string;

@@ -65,7 +65,10 @@ export function buildCorpus({ work, transcripts }: Bench, bytes: number): Corpus
     for (const { files, expected } of originals) {
       copy++;
       for (const { path, text } of files) {
-        const [target, content] = [join(dir, "projects", `-copy${copy}${path}`), freshCopy(text, copy)];
+        const [target, content] = [
+          join(dir, "projects", path.replace(/^[^/]*\//, `$&copy${copy}-`)),
+          freshCopy(text, copy),
+        ];
         mkdirSync(dirname(target), { recursive: true });
         writeFileSync(target, content, "latin1");
         corpus.bytes += content.length;

@@ -9,7 +9,7 @@ export async function firstRead(bench: Bench, bytes: number): Promise<void> {
   const corpus = buildCorpus(bench, bytes);
   let storeBytes = 0;
   const tailmend = (queue: string, read: (machine: Machine) => Promise<Timing>) => (): Promise<Timing> =>
-    withMachine(bench.work, { queue, ...claudeSettings(corpus) }, async (machine) => {
+    withMachine({ queue, ...claudeSettings(corpus) }, async (machine) => {
       const timing = await read(machine);
       checkTotals(machine.store, corpus);
       storeBytes = Math.max(storeBytes, statSync(machine.store).size);

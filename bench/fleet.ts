@@ -14,7 +14,7 @@ import { EVENT } from "../src/readers/transcript/events.ts";
 import { rowsAfter, sentSoFar } from "../src/store/fleet-outgoing.ts";
 import { saveFleetRole } from "../src/store/fleet-role.ts";
 import { IN_MEMORY, openStore, type Store } from "../src/store/store.ts";
-import { type Bench, MB, waitFor } from "./bench.ts";
+import { MB, waitFor } from "./bench.ts";
 import { freePort, type Machine, withMachine } from "./program.ts";
 import { processorSeconds, residentBytes } from "./usage.ts";
 
@@ -27,7 +27,7 @@ interface Member {
   store: Store;
 }
 
-export async function fleet({ work }: Bench): Promise<void> {
+export async function fleet(): Promise<void> {
   const port = await freePort();
   const redis = spawn("redis-server", ["--port", `${port}`, "--bind", "127.0.0.1", "--save", ""], {
     stdio: "ignore",
@@ -40,7 +40,7 @@ export async function fleet({ work }: Bench): Promise<void> {
     checks: { errors: { kind: "metric", metric: "tool_errors", hosts: "*", max: 1e9 } },
   };
   try {
-    await withMachine(work, config, (hub) => measure(hub, members, url));
+    await withMachine(config, (hub) => measure(hub, members, url));
   } finally {
     redis.kill();
     for (const { store } of members) store.close();

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { DAY, MINUTE, SECOND } from "../src/model/time.ts";
-import { type Bench, MB, waitFor } from "./bench.ts";
+import { MB, waitFor } from "./bench.ts";
 import { storedTotals } from "./corpus.ts";
 import { type Machine, withMachine } from "./program.ts";
 import { turn } from "./records.ts";
@@ -33,11 +33,8 @@ function write(path: string, content: string): void {
 }
 
 /** The service is measured half a minute after its first read, with no restart between. */
-function withSettledService(
-  work: string,
-  use: (machine: Machine, pid: number) => Promise<void>,
-): Promise<void> {
-  return withMachine(work, { checks: Object.fromEntries(CHECKS) }, async (machine) => {
+function withSettledService(use: (machine: Machine, pid: number) => Promise<void>): Promise<void> {
+  return withMachine({ checks: Object.fromEntries(CHECKS) }, async (machine) => {
     for (let session = 0; session < TRANSCRIPTS; session++) {
       const at = Date.now() - (session / TRANSCRIPTS) * 30 * DAY;
       write(transcriptPath(machine, session), turn(at, `session-${session}`, 50));
@@ -62,14 +59,14 @@ async function costOver(pid: number, period: number): Promise<string> {
   return `${share.toFixed(2)}% of a core, ${Math.round(residentBytes(pid, "VmRSS") / MB)} MB`;
 }
 
-export function idle({ work }: Bench): Promise<void> {
-  return withSettledService(work, async (_machine, pid) => {
+export function idle(): Promise<void> {
+  return withSettledService(async (_machine, pid) => {
     console.log(`at rest for 3 minutes, Redis included: ${await costOver(pid, 3 * MINUTE)}`);
   });
 }
 
-export function soak({ work }: Bench): Promise<void> {
-  return withSettledService(work, async (machine, pid) => {
+export function soak(): Promise<void> {
+  return withSettledService(async (machine, pid) => {
     let turns = 0;
     const writing = setInterval(() => {
       const session = ++turns % 3;

@@ -3,7 +3,7 @@ import { EventEmitter, once } from "node:events";
 import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { HOUR, MINUTE } from "../src/model/time.ts";
@@ -36,7 +36,7 @@ export async function latency(bench: Bench): Promise<void> {
     next: (type, check) => once(alerts, `${type} ${check}`, { signal: AbortSignal.timeout(MINUTE) }),
   };
   try {
-    report("at rest", await atRest(bench, hook));
+    report("at rest", await atRest(hook));
     const duringRead: number[] = [];
     for (let round = 0; round < bench.rounds; round++)
       duringRead.push(...(await duringFirstRead(bench, hook)));
@@ -60,9 +60,9 @@ async function timeAppend(hook: Hook, check: string, path: string, line: string)
 }
 
 /** Each message is dated so that it leaves the window soon, which makes the check green for the next. */
-function atRest({ work }: Bench, hook: Hook): Promise<number[]> {
+function atRest(hook: Hook): Promise<number[]> {
   const config = { alerts: [hook.sink], checks: { frustration: { max: 0, window: "1h" } } };
-  return withMachine(work, config, async (machine) => {
+  return withMachine(config, async (machine) => {
     const project = join(machine.dir, "home/.claude/projects/-home-dev-shop");
     mkdirSync(project, { recursive: true });
     const live = join(project, "live.jsonl");
@@ -82,14 +82,15 @@ function atRest({ work }: Bench, hook: Hook): Promise<number[]> {
 /** No incident resolves while input is unread, so each message trips the next check of a ladder. */
 async function duringFirstRead(bench: Bench, hook: Hook): Promise<number[]> {
   const corpus = buildCorpus(bench, 5 * GB);
-  const live = join(corpus.dir, "projects/live.jsonl");
+  const live = join(corpus.dir, "projects/-home-dev-shop/live.jsonl");
   const rungs = Array.from(
     { length: LADDER },
     (_, max) => [`rung_${max}`, { kind: "metric", metric: "frustration", window: "10m", max }] as const,
   );
   const config = { claude: { dir: corpus.dir }, alerts: [hook.sink], checks: Object.fromEntries(rungs) };
+  mkdirSync(dirname(live), { recursive: true });
   writeFileSync(live, "");
-  return withMachine(bench.work, config, async (machine) => {
+  return withMachine(config, async (machine) => {
     const service = machine.start();
     await waitFor(
       "the read to begin",

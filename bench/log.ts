@@ -34,15 +34,11 @@ export async function logThroughput({ work, rounds }: Bench): Promise<void> {
   const path = join(work, "large.log");
   const errors = writeLog(path);
   const patrol = (rules: object) => (): Promise<Timing> =>
-    withMachine(
-      work,
-      { claude: false, checks: { errors: { kind: "log", path, ...rules } } },
-      async (machine) => {
-        const timing = await machine.run("patrol", "--json");
-        strictEqual(JSON.parse(timing.output).checks[0].value, errors);
-        return timing;
-      },
-    );
+    withMachine({ claude: false, checks: { errors: { kind: "log", path, ...rules } } }, async (machine) => {
+      const timing = await machine.run("patrol", "--json");
+      strictEqual(JSON.parse(timing.output).checks[0].value, errors);
+      return timing;
+    });
   const samples = await interleave(rounds, {
     "built-in patterns": patrol({}),
     "a user's pattern": patrol({ match: ["timed out after \\d+ ms|connection (refused|reset)"] }),

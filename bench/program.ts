@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { MAIN_FILE } from "../src/model/package-file.ts";
@@ -53,11 +54,10 @@ export async function timeCommand(
 
 /** The machine's folder is removed afterwards, and a service still running in it is stopped. */
 export async function withMachine<Result>(
-  work: string,
   config: object,
   use: (machine: Machine) => Promise<Result>,
 ): Promise<Result> {
-  const dir = mkdtempSync(join(work, "m-"));
+  const dir = mkdtempSync(join(tmpdir(), "tailmend-bench-"));
   const listen = `127.0.0.1:${await freePort()}`;
   const env = {
     HOME: join(dir, "home"),

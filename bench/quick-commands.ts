@@ -13,7 +13,7 @@ export async function quickCommands(bench: Bench): Promise<void> {
   const live = join(corpus.dir, "projects/live.jsonl");
   const milliseconds = (timings: Timing[]): number =>
     Math.round(1000 * median(timings.map(({ seconds }) => seconds)));
-  await withMachine(bench.work, claudeSettings(corpus), async (machine) => {
+  await withMachine(claudeSettings(corpus), async (machine) => {
     await machine.run("patrol");
     checkTotals(machine.store, corpus);
     let messages = corpus.expected.human_messages ?? 0;

@@ -17,10 +17,11 @@ export interface ReadPool {
   close(): Promise<void>;
 }
 
-function startThread(): Worker {
-  // Each thread compiles the reader for itself. Inlining doubles the cost of that, and gains nothing here.
-  setFlagsFromString("--no-turbo-inlining");
-  return new Worker(new URL("./read-thread.js", import.meta.url), { resourceLimits: RESOURCE_LIMITS });
+function tuneEngine([request]: ReadRequest[]): void {
+  // With memory to spare, V8 would let the garbage of stored batches grow to three times what is in use.
+  setFlagsFromString("--heap-growing-percent=30");
+  // Each thread compiles the transcript reader anew, and inlining doubles the cost of that. Logs gain from it.
+  setFlagsFromString(request?.source.kind === "log" ? "--turbo-inlining" : "--no-turbo-inlining");
 }
 
 /** `secrets` gives the configuration's secret values, which a thread must mask too. */
@@ -34,7 +35,10 @@ export function readPool(secrets: () => string[]): ReadPool {
   }
 
   async function onThread(requests: ReadRequest[]): Promise<ReadResult[]> {
-    const thread = resting.pop() ?? startThread();
+    tuneEngine(requests);
+    const thread =
+      resting.pop() ??
+      new Worker(new URL("./read-thread.js", import.meta.url), { resourceLimits: RESOURCE_LIMITS });
     thread.postMessage({ requests, secrets: secrets() });
     const [results] = await once(thread, "message");
     resting.push(thread);

@@ -1,4 +1,4 @@
-import { RE2Set } from "re2js";
+import { RE2JS } from "re2js";
 import type { LogRules } from "../../model/check.ts";
 import { candidateFinder } from "./candidates.ts";
 import { isErrorLine } from "./error-lines.ts";
@@ -14,7 +14,7 @@ export interface LineRules {
 }
 
 /** A reader lives for one batch, but a pattern's automaton is built as it is used and is worth keeping. */
-const compiled = new Map<string, RE2Set>();
+const compiled = new Map<string, RE2JS[]>();
 const CACHED_SETS = 256;
 
 export function lineRules({ match, ignore }: LogRules): LineRules {
@@ -30,15 +30,18 @@ export function lineRules({ match, ignore }: LogRules): LineRules {
 function anyOf(sources: string[]): (line: string) => boolean {
   if (sources.length === 0) return () => false;
   const key = JSON.stringify(sources);
-  const set = compiled.get(key) ?? compile(sources);
+  const patterns = compiled.get(key) ?? compile(sources);
   if (compiled.size >= CACHED_SETS) compiled.clear();
-  compiled.set(key, set);
-  return (line) => set.match(line).length > 0;
+  compiled.set(key, patterns);
+  return (line) => patterns.some((pattern) => pattern.test(line));
 }
 
-function compile(sources: string[]): RE2Set {
-  const set = new RE2Set();
-  for (const source of sources) set.add(source);
-  set.compile();
-  return set;
+/** As one pattern they take one pass over a line, and none if it lacks their fixed words. */
+function compile(sources: string[]): RE2JS[] {
+  try {
+    return [RE2JS.compile(sources.map((source) => `(?:${source})`).join("|"))];
+  } catch {
+    // Two of them may give a group the same name.
+    return sources.map((source) => RE2JS.compile(source));
+  }
 }
