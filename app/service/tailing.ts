@@ -3,6 +3,7 @@ import type { Check } from "../../src/checks/check.ts";
 import { rememberedSecrets } from "../../src/redact/redact.ts";
 import { markDue } from "../../src/store/due.ts";
 import { type SourceStatus, saveSourceStatus, sourceStatus } from "../../src/store/sources.ts";
+import { deferCheckpoints } from "../../src/store/store.ts";
 import { type Batch, readBatch } from "../../src/watch/read-batch.ts";
 import { readPool } from "../../src/watch/read-pool.ts";
 import { type Source, transcriptSource } from "../../src/watch/source.ts";
@@ -10,6 +11,7 @@ import { createTailer, type Tailer } from "../../src/watch/tailer.ts";
 import type { Runtime } from "../../workers/runtime.ts";
 
 const PUBLISH_EVERY = 200;
+const LONG_READ_BYTES = 64 * 1024 * 1024;
 const POLL = { first: 5, slowest: 250 };
 
 export interface Tailing {
@@ -45,8 +47,14 @@ export function startTailing(runtime: Runtime, { send, onStatus, onFailure }: Ta
   });
   let closed = false;
   let poked = false;
+  let inLongRead = false;
   let polling: NodeJS.Timeout | undefined;
   let publishedAt = Number.NEGATIVE_INFINITY;
+
+  function noteLongRead(now: boolean): void {
+    if (now !== inLongRead) deferCheckpoints(runtime.store, now);
+    inLongRead = now;
+  }
 
   function poke(): void {
     if (poked) return;
@@ -67,6 +75,7 @@ export function startTailing(runtime: Runtime, { send, onStatus, onFailure }: Ta
       if (drained || performance.now() - publishedAt >= PUBLISH_EVERY) {
         const statuses = tailer.statuses();
         publishedAt = performance.now();
+        noteLongRead(statuses.some(({ unreadBytes }) => unreadBytes > LONG_READ_BYTES));
         for (const status of statuses) publish(runtime, status);
         onStatus?.(statuses, drained);
       }

@@ -60,6 +60,11 @@ function createPrivately(path: string): void {
   writeFileSync(path, "", { flag: "a", mode: 0o600 });
 }
 
+/** In a long read each commit rewrites the same index pages, so copying them out of the log can wait. */
+export function deferCheckpoints(store: Store, deferred: boolean): void {
+  store.get(`PRAGMA wal_autocheckpoint = ${deferred ? 40_000 : 1000}`);
+}
+
 export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
   chmodSync(path, 0o700);

@@ -12,7 +12,7 @@ import type { Source } from "./source.ts";
 
 const JOB_BYTES = 8 * 1024 * 1024;
 /** A commit costs much the same whatever it holds. A log's errors can be as large as the log, so its jobs stay small. */
-const LARGEST_TRANSCRIPT_JOB = 4 * JOB_BYTES;
+const LARGEST_TRANSCRIPT_JOB = 6 * JOB_BYTES;
 const JOB_FILES = 500;
 const JOBS_IN_FLIGHT = 4;
 const RESEND_AFTER = 3 * SECOND;
