@@ -28,7 +28,7 @@ export function ingest({ store, config, clock }: Runtime, batches: Batch[]): voi
     const wasLost = isFormatLost(store);
     const logs = new Set<string | undefined>();
     const saved: Changes[] = [];
-    let eventCount = 0;
+    let savedCount = 0;
     for (const batch of batches) {
       const stream = moveCursor(store, batch);
       if (stream === undefined) continue;
@@ -38,23 +38,30 @@ export function ingest({ store, config, clock }: Runtime, batches: Batch[]): voi
       } else {
         const events = batch.events as TranscriptEvents;
         saved.push(saveTranscriptEvents(store, stream, events));
-        eventCount += events.rows.length;
+        savedCount += events.rows.length;
       }
     }
 
     const now = clock.now();
     const flipped = isFormatLost(store) !== wasLost;
-    const inBulk = eventCount >= BULK && sourceStatus(store, TRANSCRIPTS)?.behind;
+    const inBulk = savedCount >= BULK && sourceStatus(store, TRANSCRIPTS)?.behind;
     for (const check of config.checks) {
       if (logs.has(check.source)) markDue(store, "check", check.name);
       if (check.source !== TRANSCRIPTS) continue;
       // A repair on probation is judged by activity, which its own metric may not count.
-      const onTrial = eventCount > 0 && openIncidentOf(store, check.name)?.held;
+      const onTrial = savedCount > 0 && openIncidentOf(store, check.name)?.held;
       if (flipped || onTrial || saved.some((changes) => couldNotice(check, changes, now))) {
         markDue(store, "check", check.name, inBulk ? now + BULK_LOOKS_EVERY : AT_ONCE);
       }
     }
   });
+}
+
+export function eventCount(batches: Batch[]): number {
+  const lists = batches.map(({ kind, events }) =>
+    kind === "log" ? (events as LogEvents).errors : (events as TranscriptEvents).rows,
+  );
+  return lists.reduce((count, { length }) => count + length, 0);
 }
 
 function isFormatLost(store: Store): boolean {

@@ -3,7 +3,7 @@ import { SECOND } from "../../src/model/time.ts";
 import type { Queues } from "../../src/queue/queues.ts";
 import { jobsDueBy, nextDueAfter } from "../../src/store/due.ts";
 import type { Runtime } from "../../workers/runtime.ts";
-import { laneOf } from "./jobs.ts";
+import { laneOf } from "./lanes.ts";
 
 /** A job that is still due this long after it was queued may have been lost, and is queued again. */
 const REQUEUE_AFTER = 5 * SECOND;

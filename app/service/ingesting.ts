@@ -1,9 +1,18 @@
+import { setTimeout as delay } from "node:timers/promises";
+import PQueue from "p-queue";
 import type { Queues } from "../../src/queue/queues.ts";
+import { jobsDueBy } from "../../src/store/due.ts";
 import { clearJobFailure } from "../../src/store/job-failures.ts";
 import type { Batch } from "../../src/watch/read-batch.ts";
-import { ingest } from "../../workers/ingest.ts";
+import { MOST_JOBS } from "../../src/watch/tailer.ts";
+import { eventCount, ingest } from "../../workers/ingest.ts";
 import type { Runtime } from "../../workers/runtime.ts";
 import { describeFailure, noteFailure } from "./job-failure.ts";
+import { laneOf } from "./lanes.ts";
+
+/** Storing this many events holds the process for long enough to delay an alert. */
+const LARGE_JOB = 1000;
+const GIVING_WAY = { look: 4, longest: 300 };
 
 export function workOnBatches(
   runtime: Runtime,
@@ -11,7 +20,9 @@ export function workOnBatches(
   onStored: () => void,
   onFailure: (error: unknown) => void,
 ): void {
-  queues.work<Batch[]>("ingest", 1, async (_key, batches) => {
+  const largeJobs = new PQueue({ concurrency: 1 });
+
+  function store(batches: Batch[]): void {
     const source = batches[0]?.source ?? "";
     try {
       runtime.store.write(() => {
@@ -25,5 +36,26 @@ export function workOnBatches(
     }
     onStored();
     runtime.dispatch();
+  }
+
+  // All jobs are taken at once, so that a live append never waits in line behind a backlog.
+  queues.work<Batch[]>("ingest", MOST_JOBS, async (_key, batches) => {
+    if (runtime.mode === "command" || eventCount(batches) < LARGE_JOB) return store(batches);
+    await largeJobs.add(() => giveWay(runtime).then(() => store(batches)));
   });
+}
+
+/** Lets quick checks and alerts finish first. Otherwise each of their steps would wait for another large job. */
+async function giveWay(runtime: Runtime): Promise<void> {
+  const { store, clock } = runtime;
+  const isBusy = (): boolean =>
+    jobsDueBy(store, clock.now()).some(({ queue, key }) =>
+      ["check", "alert"].includes(laneOf(runtime, queue, key)),
+    );
+  const giveUpAt = performance.now() + GIVING_WAY.longest;
+  // Twice, since a file's event that is waiting takes a turn of the event loop to become a job.
+  for (let quietLooks = 0; quietLooks < 2 && performance.now() < giveUpAt; ) {
+    await delay(GIVING_WAY.look);
+    quietLooks = isBusy() ? 0 : quietLooks + 1;
+  }
 }

@@ -29,11 +29,6 @@ const LANES: Record<Exclude<QueueName, "ingest">, Lane> = {
   alert: { owes: "alert", worker: alertWorker, concurrency: 32 },
 };
 
-export function laneOf({ config }: Runtime, queue: DueQueue, key: string): QueueName {
-  const slow = queue === "check" && config.checks.some(({ name, traits }) => name === key && traits.spawns);
-  return slow ? "check-slow" : queue;
-}
-
 export function workOnDueJobs(runtime: Runtime, queues: Queues, onFailure: (error: unknown) => void): void {
   for (const [name, lane] of Object.entries(LANES) as [QueueName, Lane][]) {
     queues.work(name, lane.concurrency, async (key) => {

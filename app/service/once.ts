@@ -6,7 +6,8 @@ import { jobsDueBy, markDue, ROUTE_ALERTS } from "../../src/store/due.ts";
 import { tryLock } from "../../src/store/process-lock.ts";
 import type { Runtime } from "../../workers/runtime.ts";
 import { catchUp } from "./catch-up.ts";
-import { laneOf, workOnDueJobs } from "./jobs.ts";
+import { workOnDueJobs } from "./jobs.ts";
+import { laneOf } from "./lanes.ts";
 import { writeLedger } from "./ledger-files.ts";
 import { patrolRound, type RunJobs } from "./round.ts";
 

@@ -62,7 +62,7 @@ function createPrivately(path: string): void {
 
 /** In a long read each commit rewrites the same index pages, so copying them out of the log can wait. */
 export function deferCheckpoints(store: Store, deferred: boolean): void {
-  store.get(`PRAGMA wal_autocheckpoint = ${deferred ? 40_000 : 1000}`);
+  store.get(`PRAGMA wal_autocheckpoint = ${deferred ? 20_000 : 1000}`);
 }
 
 export function makePrivateFolder(path: string): void {

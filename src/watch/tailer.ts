@@ -12,9 +12,11 @@ import type { Source } from "./source.ts";
 
 const JOB_BYTES = 8 * 1024 * 1024;
 /** A commit costs much the same whatever it holds. A log's errors can be as large as the log, so its jobs stay small. */
-const LARGEST_TRANSCRIPT_JOB = 6 * JOB_BYTES;
+const LARGEST_TRANSCRIPT_JOB = 4 * JOB_BYTES;
 const JOB_FILES = 500;
-const JOBS_IN_FLIGHT = 4;
+const BACKLOG_JOBS = 4;
+/** Two places are kept for files that just changed. */
+export const MOST_JOBS: number = BACKLOG_JOBS + 2;
 const RESEND_AFTER = 3 * SECOND;
 
 export interface TailerOptions {
@@ -187,8 +189,8 @@ export function createTailer(options: TailerOptions): Tailer {
       }
       for (const { backlog, path, until } of pausing) if (until <= now) backlog.urgent.add(path);
       pausing = pausing.filter(({ until }) => until > now);
-      launch("urgent", JOBS_IN_FLIGHT + 2);
-      launch("waiting", JOBS_IN_FLIGHT);
+      launch("urgent", MOST_JOBS);
+      launch("waiting", BACKLOG_JOBS);
       if (revisits.length === 0) return;
       for (const [backlog, path] of revisits.splice(0)) backlog.waiting.add(path);
       options.onProgress();

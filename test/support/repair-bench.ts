@@ -150,5 +150,5 @@ export function deadPid() {
 
 /** A shell line that says it has got there, and then waits for the test to write `NAME.go`. */
 export function pause(name: string) {
-  return `: > "$BOX/${name}.reached"; until [ -e "$BOX/${name}.go" ]; do sleep 0.02; done`;
+  return `: > "$BOX/${name}.reached"; until [ -e "$BOX/${name}.go" ] || [ ! -d "$BOX" ]; do sleep 0.02; done`;
 }
