@@ -15,6 +15,7 @@ python3:python3:python:
 systemd-analyze:systemd::
 promtool::prometheus:
 docker-compose::docker-compose:docker-compose
+pwsh::powershell:powershell
 "
 
 # Prints one column of the table for each program that is not on PATH.

@@ -59,37 +59,10 @@ export interface StatusReport {
 }
 
 export function checkReport(verdict: Verdict): CheckReport {
-  const {
-    name,
-    kind,
-    state,
-    severity,
-    value = null,
-    reason,
-    evidence,
-    limit,
-    owner,
-    advice,
-    recovered,
-    blockedBy,
-    behind,
-  } = verdict;
-  return {
-    name,
-    kind,
-    state,
-    severity,
-    value,
-    reason,
-    evidence,
-    limit,
-    owner,
-    advice,
-    recovered,
-    blockedBy,
-    behind,
-    checkedAt: isoTime(verdict.at),
-  };
+  const { name, kind, state, severity, value = null, reason, evidence } = verdict;
+  const { limit, owner, advice, recovered, blockedBy, behind } = verdict;
+  const details = { limit, owner, advice, recovered, blockedBy, behind };
+  return { name, kind, state, severity, value, reason, evidence, ...details, checkedAt: isoTime(verdict.at) };
 }
 
 export function statusReport(store: Store, state: StatePaths, now: number): StatusReport {

@@ -47,8 +47,22 @@ type Row = Omit<Cursor, "memory" | "live"> & { memory: string; live: number };
 
 const SELECT = `SELECT id, version, live, path, inode, size, mtime, offset, line, head, tail, rules, pause, memory,
   recognised_at AS recognisedAt, unrecognised FROM streams`;
-const FIELDS =
-  "path, inode, size, mtime, offset, line, head, tail, rules, pause, memory, recognised_at, unrecognised";
+const KEYS = [
+  "path",
+  "inode",
+  "size",
+  "mtime",
+  "offset",
+  "line",
+  "head",
+  "tail",
+  "rules",
+  "pause",
+  "memory",
+  "recognisedAt",
+  "unrecognised",
+] as const;
+const FIELDS = KEYS.join(", ").replace("recognisedAt", "recognised_at");
 const PLACES = FIELDS.replace(/\w+/g, "?");
 
 function fromRow(row: Row): Cursor {
@@ -103,36 +117,8 @@ export function follows(store: Store, { source, basis, progress }: CursorMove): 
 /** Returns the stream's id, or nothing if the move is refused. Call it inside a transaction. */
 export function moveCursor(store: Store, move: CursorMove): number | undefined {
   if (!follows(store, move)) return undefined;
-  const {
-    path,
-    inode,
-    size,
-    mtime,
-    offset,
-    line,
-    head,
-    tail,
-    rules,
-    pause,
-    memory,
-    recognisedAt,
-    unrecognised,
-  } = move.progress;
-  const values = [
-    path,
-    inode,
-    size,
-    mtime,
-    offset,
-    line,
-    head,
-    tail,
-    rules,
-    pause,
-    JSON.stringify(memory),
-    recognisedAt,
-    unrecognised,
-  ];
+  const row = { ...move.progress, memory: JSON.stringify(move.progress.memory) };
+  const values = KEYS.map((key) => row[key]);
   if ("stream" in move.basis) {
     store.run(
       `UPDATE streams SET (${FIELDS}) = (${PLACES}), live = 1, version = version + 1 WHERE id = ?`,

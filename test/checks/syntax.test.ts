@@ -3,7 +3,7 @@ import { buildBinary } from "plist";
 import { expect, test } from "vitest";
 import { syntaxCheck } from "../../src/checks/syntax/index.ts";
 import { checkBench } from "../support/check-context.ts";
-import { findProgram, lacks } from "../support/programs.ts";
+import { lacks } from "../support/programs.ts";
 
 function scripts(files) {
   const bench = checkBench(syntaxCheck);
@@ -57,7 +57,7 @@ test.skipIf(lacks("python3"))("nothing is run, and nothing is written beside a s
   expect(readdirSync(bench.path("s"))).toEqual(["bad.py", "bash", "json.py", "own.sh"]);
 });
 
-test.skipIf(!findProgram("pwsh"))("PowerShell is parsed by pwsh", async () => {
+test.skipIf(lacks("pwsh"))("PowerShell is parsed by pwsh", async () => {
   const good = Buffer.from("\ufeffWrite-Host '日本語'\r\n", "utf16le");
   const finding = await scripts({ "a.ps1": good, "b.ps1": "1\nif ($a {" }).look();
   expect(finding).toMatchObject({ state: "red", value: 1, evidence: [{ line: 2 }] });
