@@ -50,6 +50,7 @@ function world(dir: string, kind, source, names: string[]) {
   const store = openStore(IN_MEMORY);
   const tailer = tailerBench(store, source, { waitsForPauses: true });
   const [must, may, unwritten] = [new Set(), new Set(), new Map()];
+  const justNamed = new Set();
   let [records, now] = [0, START];
   // File times are set by hand, a millisecond apart, so that no case depends on how fast it runs.
   tailer.clock.now = () => now;
@@ -91,6 +92,7 @@ function world(dir: string, kind, source, names: string[]) {
   };
   const look = async () => {
     await tailer.look();
+    justNamed.clear();
     noteReadable(must, may);
   };
   const glance = async (path: string) => {
@@ -135,9 +137,15 @@ function world(dir: string, kind, source, names: string[]) {
       touch(`${path}.1`);
       if (n % 2 === 0) await look();
       write(path, 0, 0, writeFileSync);
+      // A stated limit: were it renamed again unseen, nothing would tie the copy to its log.
+      if (justNamed.has(path)) await look();
     },
     writeLate: (path) => existsSync(`${path}.1`) && unwritten.get(`${path}.1`) && write(`${path}.1`, 1),
-    move: (path, n) => move(path, join(dir, names[n % names.length])),
+    move: (path, n) => {
+      const target = join(dir, names[n % names.length]);
+      move(path, target);
+      justNamed.add(target);
+    },
     fork: (path, n) =>
       existsSync(path) &&
       appendFileSync(
