@@ -12,13 +12,14 @@ import { laneOf } from "./lanes.ts";
 
 /** Storing this many events holds the process for long enough to delay an alert. */
 const LARGE_JOB = 1000;
-const GIVING_WAY = { look: 4, longest: 300 };
+const GIVING_WAY = { look: 4, longest: 600 };
 
 export function workOnBatches(
   runtime: Runtime,
   queues: Queues,
   onStored: () => void,
   onFailure: (error: unknown) => void,
+  hasLiveJob = (): boolean => false,
 ): void {
   const largeJobs = new PQueue({ concurrency: 1 });
 
@@ -41,14 +42,15 @@ export function workOnBatches(
   // All jobs are taken at once, so that a live append never waits in line behind a backlog.
   queues.work<Batch[]>("ingest", MOST_JOBS, async (_key, batches) => {
     if (runtime.mode === "command" || eventCount(batches) < LARGE_JOB) return store(batches);
-    await largeJobs.add(() => giveWay(runtime).then(() => store(batches)));
+    await largeJobs.add(() => giveWay(runtime, hasLiveJob).then(() => store(batches)));
   });
 }
 
-/** Lets quick checks and alerts finish first. Otherwise each of their steps would wait for another large job. */
-async function giveWay(runtime: Runtime): Promise<void> {
+/** Lets a live append, quick checks and alerts finish first. Otherwise each of their steps would wait for another large job. */
+async function giveWay(runtime: Runtime, hasLiveJob: () => boolean): Promise<void> {
   const { store, clock } = runtime;
   const isBusy = (): boolean =>
+    hasLiveJob() ||
     jobsDueBy(store, clock.now()).some(({ queue, key }) =>
       ["check", "alert"].includes(laneOf(runtime, queue, key)),
     );

@@ -131,6 +131,7 @@ async function runRoles(
         health,
         onStarted: reconcile,
         onBatchStored: () => watching?.poke(),
+        hasLiveJob: () => watching?.hasLiveJob() ?? false,
         onFailure,
       }),
   ]).finally(web?.close);

@@ -21,6 +21,7 @@ export interface Watching {
   /** Sweeps if it is time, or if the configuration or the watched files have changed. */
   tick(): Promise<void>;
   poke(): void;
+  hasLiveJob(): boolean;
   resend(): void;
   close(): Promise<void>;
 }
@@ -122,6 +123,7 @@ export function startWatching(
       seen = now;
     },
     poke: tailing.poke,
+    hasLiveJob: tailing.tailer.hasLiveJob,
     resend: tailing.tailer.resend,
     close: async () => {
       progress?.stop();

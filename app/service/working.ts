@@ -17,6 +17,7 @@ export interface WorkingHooks {
   /** The queues have just been emptied, so whatever is owed must be queued again. */
   onStarted(): void;
   onBatchStored(): void;
+  hasLiveJob(): boolean;
   onFailure(error: unknown): void;
 }
 
@@ -28,7 +29,7 @@ export async function work(runtime: Runtime, queues: Queues, hooks: WorkingHooks
   const outbox = await waitForLock(state, "outbox", Number.POSITIVE_INFINITY, signal);
   try {
     if (!(await clearQueues(queues, signal))) return;
-    workOnBatches(runtime, queues, hooks.onBatchStored, onFailure);
+    workOnBatches(runtime, queues, hooks.onBatchStored, onFailure, hooks.hasLiveJob);
     workOnDueJobs(runtime, queues, onFailure);
     hooks.onStarted();
 

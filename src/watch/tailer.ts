@@ -13,6 +13,7 @@ import type { Source } from "./source.ts";
 const JOB_BYTES = 8 * 1024 * 1024;
 /** A commit costs much the same whatever it holds. A log's errors can be as large as the log, so its jobs stay small. */
 const LARGEST_TRANSCRIPT_JOB = 4 * JOB_BYTES;
+const LIVE_JOB_BYTES = 16 * 1024;
 const JOB_FILES = 500;
 const BACKLOG_JOBS = 4;
 /** Two places are kept for files that just changed. */
@@ -40,6 +41,8 @@ export interface Tailer {
   step(): void;
   resend(): void;
   isDrained(): boolean;
+  /** Whether a small append is on its way to the store. */
+  hasLiveJob(): boolean;
   /** Whether a log's unfinished line is waiting out its pause. */
   isPausing(): boolean;
   statuses(): SourceStatus[];
@@ -53,6 +56,10 @@ interface Job {
   batches: Batch[] | null;
   sentAt: number;
   resent: boolean;
+}
+
+function bytesOf({ requests }: Job): number {
+  return requests.reduce((sum, { budget }) => sum + budget, 0);
 }
 
 /** They shrink toward the end of a backlog, so that the threads finish together. */
@@ -105,7 +112,7 @@ export function createTailer(options: TailerOptions): Tailer {
 
   async function readAndSend(job: Job, urgent: boolean): Promise<void> {
     const { backlog, requests } = job;
-    const bytes = requests.reduce((sum, { budget }) => sum + budget, 0);
+    const bytes = bytesOf(job);
     const inBacklog = urgent
       ? bytes > JOB_BYTES / 2
       : backlog.waiting.size > JOB_FILES || bytes > JOB_BYTES / 2;
@@ -197,6 +204,7 @@ export function createTailer(options: TailerOptions): Tailer {
     },
     resend: () => jobs.forEach(send),
     isDrained: () => backlogs.every(isDrained),
+    hasLiveJob: () => [...jobs].some((job) => bytesOf(job) < LIVE_JOB_BYTES),
     isPausing: () => pausing.length > 0,
     statuses: () =>
       backlogs.map((backlog) =>
